@@ -1,9 +1,72 @@
 """What one source file shows about itself. Workers record it; replicas join it."""
 
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
 from msgspec import Struct
 
 
-class Definition(Struct, array_like=True):
+class Op(IntEnum):
+    """The steps of the small language in which a file says what its names stand for.
+
+    A term is `(op, text, operands)`. Operands are positions of earlier terms of the same file.
+    """
+
+    UNKNOWN = 0
+    NOTHING = 1
+    """None, null or nil: it adds nothing to a union."""
+    FOREIGN = 2
+    """Known not to be defined in the project, such as a number."""
+    DEFINITION = 3
+    """The definition of this file whose number is `text`."""
+    GLOBAL = 4
+    """The name `text`, which the file does not bind, seen from the definition in the operand, if any."""
+    MODULE = 5
+    """Whatever the language's import rule finds for `text`."""
+    MEMBER = 6
+    """The member `text` of the operand."""
+    CALL = 7
+    """The result of calling the first operand with the others."""
+    INSTANCE = 8
+    """A value of the type that the first operand names; the others are its type arguments."""
+    SELF = 9
+    """The object on which a method of the operand was called."""
+    SUPER = 10
+    """That object, seen as its base classes."""
+    UNION = 11
+    FIRST = 12
+    """The first operand about which anything is known."""
+    SIGNATURE = 13
+    """A function: its result, then its parameters."""
+    PARAMETER = 14
+    """Parameter number `text` of the operand, which is how a callback learns its types."""
+    VARIABLE = 15
+    """The type variable `text`, and its bound."""
+    SEQUENCE = 16
+    MAPPING = 17
+    TUPLE = 18
+    ITEM = 19
+    """The operand indexed; `text` is the position, when that is a literal."""
+    EACH = 20
+    """What a loop over the operand yields."""
+    KEY = 21
+    CLASS_OF = 22
+    LABEL = 23
+    """Whatever has the qualified name `text`: a selector, a resource, a label."""
+
+
+Term = tuple[int, str, tuple[int, ...]]
+
+MENTION = -1
+"""In place of a reference's count of arguments, when it is no call."""
+
+CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "module", "object"})
+FUNCTION_KINDS = frozenset({"function", "method", "constructor", "signature", "macro"})
+VALUE_KINDS = frozenset({"variable", "constant", "field", "property"})
+
+
+class Definition(Struct, array_like=True, gc=False):
     name: str
     qualified: str
     kind: str
@@ -11,9 +74,60 @@ class Definition(Struct, array_like=True):
     """Where the name stands."""
     start: int
     end: int
+    parent: int = -1
+    """The number of the definition around this one."""
+    value: int = 0
+    """The term for a function's signature, a variable's value or an alias's type."""
+    receiver: int = 0
+    """The term for the type that a method belongs to, when it is written outside that type."""
+    bases: tuple[int, ...] = ()
+    variables: tuple[str, ...] = ()
+    """The names of its type variables."""
+    private: bool = False
+    """Whether other files cannot link to it, like a static function in C."""
+
+
+class Import(Struct, array_like=True, frozen=True, gc=False):
+    path: str
+    """As the file spells it."""
+    name: str = ""
+    """What is taken from it: one name, `*` for all, or nothing for the module itself."""
+    kind: str = "import"
+
+
+class Reference(NamedTuple):
+    line: int
+    term: int
+    arguments: int
+    inside: int
+    """The number of the enclosing definition, or -1."""
 
 
 class FileFacts(Struct, array_like=True):
     language: str
     definitions: list[Definition] = []
     """In source order, an owner before its members."""
+    implied: list[Definition] = []
+    """Definitions with no place in an outline, such as `self.x = ...`. Their numbers follow those of `definitions`."""
+    defined: dict[str, tuple[int, ...]] = {}
+    """The numbers of the definitions of each name."""
+    references: dict[str, tuple[int, ...]] = {}
+    """For each name, its `Reference`s laid end to end, which decodes several times faster than records."""
+    terms: list[Term] = []
+    exports: dict[str, int] = {}
+    """The term for each name that an importer can see."""
+    imports: list[Import] = []
+    aliases: dict[str, tuple[str, ...]] = {}
+    """The other names that this file gives to a name."""
+    package: str = ""
+    """The package or namespace that the file declares; for a manifest, the name that it publishes."""
+    settings: dict[str, tuple[str, ...]] = {}
+    """What a manifest tells the import rules."""
+
+    def definition(self, number: int) -> Definition:
+        listed = len(self.definitions)
+        return self.definitions[number] if number < listed else self.implied[number - listed]
+
+    def references_to(self, name: str) -> Iterator[Reference]:
+        numbers = iter(self.references.get(name, ()))
+        return map(Reference, numbers, numbers, numbers, numbers)
