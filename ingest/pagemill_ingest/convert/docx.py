@@ -1,0 +1,202 @@
+"""Word documents, with tracked changes accepted."""
+
+import re
+
+from pagemill_shared.converted import Converted
+
+from . import markup
+from .docx_styles import Numbering, Styles, setting
+from .drawingml import graphic
+from .evidence import deduct
+from .markup import Cell, Span
+from .omml import equation
+from .package import Element, Package, attribute, children, tag, whole
+from .source import Source
+
+_SKIPPED = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "tcPr", "rt"})
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOTES = {"footnote": "", "endnote": "e", "comment": "c"}
+_CODE_STYLES = ("source code", "code", "html preformatted", "code block")
+
+
+def read(source: Source) -> Converted:
+    package = Package(source)
+    main = package.related("", "officeDocument") or "word/document.xml"
+    styles = Styles(package.optional_xml(package.related(main, "styles")))
+    numbering = Numbering(package.optional_xml(package.related(main, "numbering")))
+    body = _Story(package, main, styles, numbering)
+    blocks = body.blocks(package.xml(main))
+    title, meta = package.properties()
+    title = title or markup.first_heading(blocks)
+    for kind, part in package.relations(main).values():
+        if part not in package or kind.removesuffix("s") not in (*_NOTES, "header", "footer"):
+            continue
+        story = _Story(package, part, styles, numbering)
+        if kind in ("header", "footer"):
+            # Said once, at the end: a letterhead or a case number is often nowhere else.
+            blocks += [block for block in story.blocks(package.xml(part)) if block not in blocks and len(block) > 8]
+            continue
+        for note in package.xml(part):
+            label = f"[^{_NOTES[kind[:-1]]}{attribute(note, 'id')}]"
+            if label in body.cited:
+                blocks += markup.list_entry(f"{label}:", story.blocks(note))
+    converted = Converted(markup.document(blocks), "docx", title=title, meta=meta)
+    if body.pictures and len(converted.markdown) < 40 * body.pictures:
+        deduct(converted, 0.6, "The document is mostly pictures, which are not read. Export it as PDF and use OCR.")
+    return converted
+
+
+class _Story:
+    """One part's flow of text: the body, the footnotes or a header."""
+
+    def __init__(self, package: Package, part: str, styles: Styles, numbering: Numbering) -> None:
+        self._package, self._styles, self._numbering = package, styles, numbering
+        self._relations = package.relations(part)
+        self._fields: list[tuple[list[str], list[Span], int]] = []
+        self.cited: set[str] = set()
+        self.pictures = 0
+
+    def blocks(self, parent: Element) -> list[str]:
+        blocks: list[str] = []
+        for element in children(parent):
+            name = tag(element)
+            if name == "p":
+                for block in self._paragraph(element):
+                    if block.startswith("```\n") and blocks and blocks[-1].startswith("```\n"):
+                        block = blocks.pop().removesuffix("```") + block.removeprefix("```\n")
+                    blocks += [block] if block else []
+            elif name == "tbl":
+                blocks += self._table(element)
+            elif name == "altChunk":
+                blocks += self._embedded(element)
+            elif name not in _SKIPPED:
+                blocks += self.blocks(element)
+        return blocks
+
+    def _embedded(self, element: Element) -> list[str]:
+        """A piece in another format, which Word merges when it opens the file."""
+        from .dispatch import convert_source
+
+        if (relation := self._relations.get(attribute(element, "id"))) is None:
+            return []
+        member = self._package.source.member(relation.target, self._package.read(relation.target))
+        return [convert_source(member).markdown.strip()]
+
+    def _paragraph(self, element: Element) -> list[str]:
+        spans: list[Span] = []
+        floating: list[str] = []
+        self._inline(element, Span(""), spans, floating)
+        plain = "".join(span.text for span in spans)
+        if not plain.strip():
+            return floating
+        properties = element.find("{*}pPr")
+        if properties is None:
+            return [markup.paragraph(markup.styled(spans)), *floating]
+        depth = min(max(whole(self._styles.inherited(properties, "numPr/ilvl")), 0), 8)
+        marker = self._numbering.next_marker(self._styles.inherited(properties, "numPr/numId"), depth)
+        if level := self._styles.heading_level(properties):
+            return [markup.heading(level, plain if marker in (None, "-") else f"{marker} {plain}"), *floating]
+        style = self._styles.name(properties)
+        if style in _CODE_STYLES:
+            return [markup.fence(plain), *floating]
+        text = markup.paragraph(markup.styled(spans))
+        if marker:
+            return [markup.item(marker, text, depth), *floating]
+        return [*(markup.quote([text]) if style.endswith("quote") else [text]), *floating]
+
+    def _inline(self, parent: Element, style: Span, spans: list[Span], floating: list[str]) -> None:
+        for element in children(parent):
+            name = tag(element)
+            if name == "t":
+                spans.append(Span(element.text or "", style.bold, style.italic))
+            elif name == "r":
+                properties = element.find("{*}rPr")
+                on = set() if properties is None else {tag(flag) for flag in properties if _is_on(flag)}
+                if "vanish" not in on:
+                    self._inline(element, Span("", "b" in on, "i" in on), spans, floating)
+            elif name in _CHARACTERS:
+                spans.append(style._replace(text=_CHARACTERS[name]))
+            elif name == "hyperlink":
+                start = len(spans)
+                self._inline(element, style, spans, floating)
+                if relation := self._relations.get(attribute(element, "id")):
+                    _link(spans, start, relation.target)
+            elif name in ("fldChar", "instrText"):
+                self._field(element, spans)
+            elif name == "oMath":
+                spans.append(Span(equation(element)))
+            elif name.removesuffix("Reference") in _NOTES:
+                label = f"[^{_NOTES[name.removesuffix('Reference')]}{attribute(element, 'id')}]"
+                self.cited.add(label)
+                spans.append(Span(label))
+            elif name not in _SKIPPED and not self._drawing(element, floating):
+                self._inline(element, style, spans, floating)
+
+    def _drawing(self, element: Element, floating: list[str]) -> bool:
+        name = tag(element)
+        if name == "txbxContent":
+            floating += self.blocks(element)
+        elif name in ("chart", "relIds"):
+            floating += graphic(self._package, self._relations, element)
+        elif name == "docPr":
+            floating.append(markup.picture(element.get("descr")))
+        elif name == "textpath":
+            floating.append(markup.paragraph(element.get("string", "")))
+        elif name in ("blip", "imagedata"):
+            self.pictures += 1
+        else:
+            return False
+        return True
+
+    def _field(self, element: Element, spans: list[Span]) -> None:
+        """A field's code is dropped and its result kept, as a link if it is one."""
+        step = attribute(element, "fldCharType")
+        if step == "begin":
+            self._fields.append(([], spans, len(spans)))
+        elif self._fields and not step:
+            self._fields[-1][0].append(element.text or "")
+        elif self._fields and step == "end":
+            code, owner, start = self._fields.pop()
+            if owner is spans and (found := re.match(r'\s*HYPERLINK\s+"([^"]+)"', "".join(code))):
+                _link(spans, start, found[1])
+
+    def _table(self, table: Element) -> list[str]:
+        rows: list[list[Cell]] = []
+        origins: dict[int, tuple[list[Cell], int]] = {}
+        for row in _unwrapped(table, "tr"):
+            if row.find("{*}trPr/{*}del") is not None:
+                continue
+            column = whole(setting(row, "trPr/gridBefore"))
+            cells = [Cell([], column)] if column else []
+            for cell in _unwrapped(row, "tc"):
+                width = whole(setting(cell, "tcPr/gridSpan"), 1)
+                merge = cell.find("{*}tcPr/{*}vMerge")
+                if merge is not None and attribute(merge, "val") != "restart" and column in origins:
+                    above, index = origins[column]
+                    blocks = [*above[index].blocks, *self.blocks(cell)]
+                    above[index] = Cell(blocks, above[index].columns, above[index].rows + 1)
+                else:
+                    origins[column] = cells, len(cells)
+                    cells.append(Cell(self.blocks(cell), width))
+                column += width
+            rows.append(cells)
+        return markup.spanned_table(rows)
+
+
+def _is_on(flag: Element) -> bool:
+    return attribute(flag, "val") not in ("0", "false", "off")
+
+
+def _link(spans: list[Span], start: int, target: str) -> None:
+    spans[start:] = [Span(markup.link("".join(span.text for span in spans[start:]), target))]
+
+
+def _unwrapped(parent: Element, name: str) -> list[Element]:
+    """Rows or cells, including those inside content controls."""
+    found = []
+    for child in parent:
+        if tag(child) == name:
+            found.append(child)
+        elif tag(child) in ("sdt", "sdtContent", "customXml", "ins"):
+            found += _unwrapped(child, name)
+    return found

@@ -1,0 +1,33 @@
+"""Mailboxes: each message is a part."""
+
+import re
+
+from pagemill_shared.converted import Converted
+
+from . import eml
+from .dispatch import refusing
+from .evidence import finish
+from .parts import Container
+from .source import Bomb, ConversionFailed, Source
+
+# A header must follow, since not every mailer escapes a sentence that starts with "From".
+_ENVELOPE = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
+_ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
+
+
+def read(source: Source) -> Converted:
+    container = Container(source, "mbox", "mail")
+    messages = (data for data in _ENVELOPE.split(source.data.removeprefix(b"\xef\xbb\xbf")) if data.strip())
+    for number, data in enumerate(messages, 1):
+        name = f"message-{number}"
+        # Messages are not packed, so any number of them is no bomb.
+        source.allowance.members += 1 + data.count(b"filename") * (source.depth == 0)
+        message = source.member(name, _ESCAPED.sub(rb"\1", data))
+        try:
+            with refusing(message):
+                container.add(name, finish(eml.read(message)))
+        except Bomb:
+            raise
+        except ConversionFailed as error:
+            container.fail(error.message)
+    return container.finish()

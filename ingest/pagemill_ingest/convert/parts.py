@@ -1,0 +1,74 @@
+"""Join a container's own text and its members into one document."""
+
+from typing import Any
+
+from pagemill_shared.converted import Converted, Kind, Part
+
+from . import markup
+from .dispatch import convert_source
+from .source import Bomb, ConversionFailed, Skipped, Source
+
+
+class Container:
+    def __init__(self, source: Source, format: str, kind: Kind, text: str = "") -> None:
+        self._source = source
+        self._converted = Converted("", format, kind)
+        self._texts = [text.rstrip("\n")] if text.strip() else []
+        self._line = self._texts[0].count("\n") + 3 if self._texts else 1
+        self._scores = [1.0] * len(self._texts)
+        self._names: set[str] = set()
+
+    def add_file(self, name: str, data: bytes, charset: str | None = None) -> None:
+        """Convert a member. One that fails costs confidence, and the others are kept."""
+        try:
+            member = convert_source(self._source.member(name, data, charset))
+        except Bomb:
+            raise
+        except Skipped:
+            return
+        except ConversionFailed as error:
+            self.fail(error.message)
+            return
+        # Logos and signatures come with most mail, and are not what anyone misses.
+        if member.kind != "image" or member.markdown or len(data) > 200_000:
+            self.add(name, member, markup.heading(2, name))
+
+    def fail(self, warning: str) -> None:
+        self._scores.append(0)
+        self._converted.warnings.append(warning)
+
+    def add(self, name: str, member: Converted, heading: str = "") -> None:
+        """Append a converted member, and flatten its own parts into this container's."""
+        self._scores.append(member.confidence)
+        self._converted.warnings += [f"{name}: {warning}" for warning in member.warnings]
+        body = member.markdown.split("\n", member.body_start - 1)[-1].rstrip("\n")
+        if member.kind == "text" and not name.lower().endswith(".txt"):
+            body = markup.fence(body)
+        if not (text := markup.join([heading, body])):
+            return
+        name = self._unique(name)
+        start, end = self._line, self._line + text.count("\n")
+        shift = start - 1 + 2 * bool(heading)
+        inner = [
+            Part(f"{name}/{part.name}", part.start + shift, part.end + shift, member.meta | part.meta, part.confidence)
+            for part in member.parts
+        ]
+        own_end = inner[0].start - 2 if inner else end
+        if own_end >= start:
+            self._converted.parts.append(Part(name, start, own_end, member.meta, member.confidence))
+        self._converted.parts += inner
+        self._texts.append(text)
+        self._line = end + 2
+
+    def _unique(self, name: str) -> str:
+        if name in self._names:
+            name = f"{name} ({len(self._names) + 1})"
+        self._names.add(name)
+        return name
+
+    def finish(self, title: str | None = None, meta: dict[str, Any] | None = None) -> Converted:
+        converted = self._converted
+        converted.markdown = markup.document(self._texts)
+        converted.title, converted.meta = title, meta or {}
+        converted.confidence = sum(self._scores) / len(self._scores) if self._scores else 1.0
+        return converted

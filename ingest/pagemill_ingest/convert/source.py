@@ -1,0 +1,64 @@
+"""What a converter is given, the limits on what it may unpack, and how it refuses."""
+
+from typing import NamedTuple
+
+from pagemill_shared.errors import Invalid
+
+MAX_DEPTH = 8
+MAX_MEMBERS = 10_000
+MAX_UNPACKED_BYTES = 512 << 20
+
+
+class ConversionFailed(Invalid):
+    """The file is corrupt, encrypted or a bomb."""
+
+
+class Skipped(Invalid):
+    """The file is empty, or binary and of no known format."""
+
+
+class Bomb(ConversionFailed):
+    """The file asks for more than it may have. Its containers fail with it."""
+
+
+class Allowance:
+    """What one file may still unpack, shared by everything nested in it."""
+
+    def __init__(self) -> None:
+        self.bytes = MAX_UNPACKED_BYTES
+        self.members = MAX_MEMBERS
+
+
+class Source(NamedTuple):
+    """One file. `name` is a label for messages, never a path to open."""
+
+    name: str
+    data: bytes
+    allowance: Allowance
+    frontmatter: bool = True
+    charset: str | None = None
+    depth: int = 0
+
+    def member(self, name: str, data: bytes, charset: str | None = None) -> "Source":
+        """A file inside this one."""
+        self.allowance.members -= 1
+        if self.depth >= MAX_DEPTH:
+            raise self.bomb(f"is nested more than {MAX_DEPTH} containers deep")
+        if self.allowance.members < 0:
+            raise self.bomb(f"holds more than {MAX_MEMBERS:,} files")
+        return Source(f"{self.name}/{name}", data, self.allowance, self.frontmatter, charset, self.depth + 1)
+
+    def spend(self, size: int) -> None:
+        """Account for bytes that are about to be unpacked."""
+        self.allowance.bytes -= size
+        if self.allowance.bytes < 0:
+            raise self.bomb(f"unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
+
+    def bomb(self, cause: str) -> Bomb:
+        return Bomb(f"{self.name} {cause}. If you trust it, unpack or split it and add the pieces.")
+
+    def encrypted(self) -> ConversionFailed:
+        return ConversionFailed(f"{self.name} is encrypted. Remove its password and add it again.")
+
+    def corrupt(self, cause: str) -> ConversionFailed:
+        return ConversionFailed(f"{self.name} is corrupt or cut short ({cause}). Save or download it again.")
