@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 HOW_TO_ADD = "Install Tesseract, or pagemill's `ocr` extra, then run `pagemill reindex --reconvert`."
+CHECK = "Check the result, and name the languages in PAGEMILL_OCR_LANGUAGES if they are not English."
 SECONDS_A_PAGE = 60
 _TURNED = 0.6
 
@@ -55,6 +56,11 @@ def _languages() -> str:
 def confidence(scraps: list[Scrap]) -> float:
     length = sum(len(scrap.text) for scrap in scraps)
     return sum(scrap.confidence * len(scrap.text) for scrap in scraps) / length if length else 0.0
+
+
+def doubt(sureness: float) -> float:
+    """The share of text to distrust. Engines still report about 0.5 for nonsense."""
+    return 1 - sureness**2
 
 
 def recognise(picture: bytes) -> list[Scrap]:

@@ -1,0 +1,26 @@
+"""OpenDocument presentations."""
+
+from pagemill_shared.converted import Converted
+
+from . import markup
+from .opendocument import Document
+from .package import Element, attribute
+from .slides import Slide, deck
+from .source import Source
+
+
+def read(source: Source) -> Converted:
+    document = Document(source)
+    return deck(document.package, "odp", (_slide(document, page) for page in document.body.findall("{*}page")))
+
+
+def _slide(document: Document, page: Element) -> Slide:
+    title, body = "", []
+    for shape in page:
+        role = attribute(shape, "class")
+        if role == "title" and not title:
+            title = markup.squeeze(" ".join(document.blocks(shape)))
+        elif role not in ("page-number", "date-time", "footer", "header"):
+            body += document.block(shape)
+    notes = [block for element in page.findall("{*}notes") for block in document.blocks(element)]
+    return Slide(title, body, notes, page.find(".//{*}image") is not None)

@@ -1,0 +1,96 @@
+"""What takes the whole document to see: running headers, heading levels and broken words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from .. import markup
+from .scripts import Vocabulary
+from .shapes import BULLET, Block, Style
+
+_PAGE_NUMBER = re.compile(r"\W*(page|seite|p\.)? ?(\d{1,4}|[ivx]{1,6})( ?(of|von|/) ?\d+)?\W*", re.IGNORECASE)
+_SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? +[^\W\d]")
+_CAPTION = re.compile(r"(table|figure|fig\.|source|note)s?[ :]", re.IGNORECASE)
+
+
+def assemble(pages: list[list[Block]]) -> list[list[str]]:
+    """Each page's markdown blocks."""
+    sizes: Counter[Style] = Counter()
+    for block in (block for page in pages for block in page):
+        sizes[block.style] += sum(map(len, block.lines))
+        sizes[Style(0)] = 0
+    body = max(sizes, key=sizes.__getitem__, default=Style(10))
+    pages = _without_running_lines(pages, body)
+    blocks = [block for page in pages for block in page]
+    vocabulary = Vocabulary(line for block in blocks for line in block.lines)
+    ranks = sorted({round(block.style.size) for block in blocks if _is_heading(block, body)}, reverse=True)
+    return [list(_written(page, body, ranks, vocabulary)) for page in pages]
+
+
+def _without_running_lines(pages: list[list[Block]], body: Style) -> list[list[Block]]:
+    def key(block: Block) -> tuple[str, int]:
+        # Facing pages swap the page number's side, and a chapter's number is part of its title.
+        text = block.lines[0] if block.style.size > body.size * 1.25 else re.sub(r"\d+", "", block.lines[0])
+        return " ".join(sorted(text.split())), round(block.style.size)
+
+    counts = Counter(each for page in pages for each in {key(block) for block in page if block.kind == "margin"})
+
+    def is_running(block: Block, number: int) -> bool:
+        if block.kind != "margin":
+            return False
+        is_title = number == 0 and block.style.size > body.size * 1.25
+        repeats = counts[key(block)] >= (2 if len(pages) < 8 else 3) and not _CAPTION.match(block.lines[0])
+        return (repeats and not is_title) or _PAGE_NUMBER.fullmatch(block.lines[0]) is not None
+
+    kept = [[block for block in page if not is_running(block, number)] for number, page in enumerate(pages)]
+    return [_with_margins_joined(page) for page in kept]
+
+
+def _with_margins_joined(page: list[Block]) -> list[Block]:
+    """What stays of a margin is ordinary text, and may be a paragraph's first or last line."""
+    joined: list[Block] = []
+    for block in page:
+        last = joined[-1] if joined else None
+        edge = last and {last.kind, block.kind} in ({"margin"}, {"margin", "text"}) and last.style == block.style
+        if last and edge and (block.lines[0][0].islower() or last.lines[-1].endswith("-")):
+            last.lines += block.lines
+        else:
+            joined.append(block)
+    return joined
+
+
+def _is_heading(block: Block, body: Style) -> bool:
+    text = " ".join(block.lines)
+    if block.kind in ("table", "code") or len(text) > 200 or sum(map(str.isalpha, text)) < max(2, len(text) * 0.4):
+        return False
+    style = block.style
+    if BULLET.fullmatch(text.partition(" ")[0]) or _CAPTION.match(text):
+        return False
+    if style.size >= body.size * 1.15:
+        return len(block.lines) <= 4 and not (text.endswith((".", ",")) and len(text) > 60)
+    if len(block.lines) > 2 or style.size < body.size * 0.9 or text.endswith((".", ",", ";")) or text[0].islower():
+        return False
+    if style.bold and not body.bold:
+        return True
+    numbered = _SECTION.match(text) is not None
+    if numbered and (style.italic or text.isupper() or style.size > body.size * 1.04):
+        return True
+    return numbered and len(text) < 70 and re.match(r"\d+\.\d[\d.]* +[A-Z]", text) is not None and text[-1].isalpha()
+
+
+def _written(page: list[Block], body: Style, ranks: list[int], vocabulary: Vocabulary) -> Iterator[str]:
+    for block in page:
+        text = vocabulary.unwrap(block.lines)
+        if block.kind == "table":
+            yield markup.table([vocabulary.unwrap(cell) for cell in row] for row in block.cells)
+        elif block.kind == "code" and not body.mono:
+            yield markup.fence("\n".join(block.lines))
+        elif _is_heading(block, body):
+            section = _SECTION.match(text)
+            level = section[1].count(".") + 2 if section else min(ranks.index(round(block.style.size)) + 1, 4)
+            yield markup.heading(level, text)
+        elif block.kind == "item":
+            mark, _, rest = text.partition(" ")
+            yield markup.item("-" if BULLET.fullmatch(mark) else mark, markup.paragraph(rest), block.depth)
+        else:
+            yield markup.paragraph(text)

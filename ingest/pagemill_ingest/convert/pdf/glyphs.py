@@ -1,0 +1,178 @@
+"""A page's characters, from PDFium, as words on the upright page."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from .scripts import RIGHT_TO_LEFT
+from .shapes import Box, Style, Word, bounds, runs_of
+
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|sfbx|[-,.]b[di]?$", re.IGNORECASE)
+_ITALIC = re.compile(r"ital|obli|cmti|[-,.]b?it?$", re.IGNORECASE)
+_MONO = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|nimbusmon", re.IGNORECASE)
+_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+MAX_CHARACTERS = 200_000
+
+
+def _unchecked(function: Any, result: Any) -> Any:
+    """The same C function without argument conversion, which is most of the cost of a call."""
+    return ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_code_at = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_box_at = _unchecked(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
+_object_at = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
+_is_unmapped = _unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
+
+
+class Glyph(NamedTuple):
+    text: str
+    start: float
+    end: float
+
+
+class TextLayer(NamedTuple):
+    words: list[Word]
+    turns: int
+    """Quarter turns, anticlockwise, of most of the text."""
+    unmapped: int
+    """Characters whose font does not say which they are."""
+
+
+def upright(left: float, bottom: float, right: float, top: float, turns: int) -> tuple[float, float, float, float]:
+    """A box in PDF space as (left, top, right, bottom), seen so that text with these turns is level."""
+    if turns == 0:
+        return left, -top, right, -bottom
+    if turns == 1:
+        return bottom, left, top, right
+    return (-right, bottom, -left, top) if turns == 2 else (-top, -right, -bottom, -left)
+
+
+class _Pen:
+    """The style, direction and baseline of each text object."""
+
+    def __init__(self, text_page: Any) -> None:
+        self._page = text_page
+        self._fonts: dict[int | None, tuple[bool, bool, bool]] = {}
+        self._matrix = pdfium.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+
+    def at(self, index: int, owner: int | None, box: Any) -> tuple[Style, int, float]:
+        matrix = self._matrix
+        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
+        pdfium.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        nominal = pdfium.FPDFText_GetFontSize(self._page, index)
+        angle = math.atan2(matrix.b, matrix.a) / (math.pi / 2) + 2 * (nominal < 0)
+        turns = round(angle) % 4
+        size = abs(nominal * (matrix.a * matrix.d - matrix.b * matrix.c)) / (math.hypot(matrix.a, matrix.b) or 1)
+        _, top, _, bottom = upright(box[0], box[3], box[2], box[1], turns)
+        baseline = (-self._y.value, self._x.value, self._y.value, -self._x.value)[turns]
+        if not 0.25 * (bottom - top) < size < 1000 or size < 1.5:
+            # Type 3 fonts scale their glyphs themselves.
+            size = bottom - top
+        slanted = abs(angle - round(angle)) > 0.15
+        return Style(max(round(size, 1), 1), *self._font(owner)), turns + 4 * slanted, baseline
+
+    def _font(self, owner: int | None) -> tuple[bool, bool, bool]:
+        font = pdfium.FPDFTextObj_GetFont(ctypes.cast(owner or 0, pdfium.FPDF_PAGEOBJECT))
+        key = ctypes.addressof(font.contents) if font else None
+        if key not in self._fonts:
+            buffer = ctypes.create_string_buffer(256)
+            pdfium.FPDFFont_GetBaseFontName(font, buffer, 256)
+            name = buffer.value.decode("latin-1").rpartition("+")[2]
+            self._fonts[key] = bool(_BOLD.search(name)), bool(_ITALIC.search(name)), bool(_MONO.search(name))
+        return self._fonts[key]
+
+
+def text_layer(text_page: Any) -> TextLayer:
+    handle = text_page.raw
+    pen = _Pen(handle)
+    box = (ctypes.c_float * 4)()
+    found: list[list[Word]] = [[] for _ in range(8)]
+    glyphs: list[tuple[str, float, float]] = []
+    style = word_style = Style(1)
+    owner: int | None = -1
+    turns = word_turns = unmapped = 0
+    baseline = word_baseline = low = high = 0.0
+
+    def flush() -> None:
+        top = word_baseline - word_style.size * 0.8
+        if text := _spelled(glyphs):
+            found[word_turns].append(Word(low, top, high, top + word_style.size, text, word_style))
+        glyphs.clear()
+
+    for index in range(min(text_page.count_chars(), MAX_CHARACTERS)):
+        code = _code_at(handle, index)
+        if code in (32, 13, 10, 9, 0xA0, 0x3000):
+            if glyphs:
+                flush()
+            continue
+        _box_at(handle, index, box)
+        if (current := _object_at(handle, index)) != owner:
+            owner = current
+            style, turns, baseline = pen.at(index, owner, box)
+        if not glyphs or code > 126 or code < 32:
+            unmapped += _is_unmapped(handle, index) == 1 and not 32 < code < 127
+        start, _, end, _ = upright(box[0], box[3], box[2], box[1], turns % 4) if turns else box[:]
+        reach = style.size * 0.2
+        if glyphs and (
+            start > high + reach
+            or end < low - reach
+            or turns != word_turns
+            or abs(baseline - word_baseline) > 0.25 * word_style.size
+        ):
+            flush()
+        if not glyphs:
+            low, high, word_style, word_turns, word_baseline = start, end, style, turns, baseline
+        if end > high:
+            high = end
+        if start < low:
+            low = start
+        glyphs.append(("-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd", start, end))
+    if glyphs:
+        flush()
+    return _turned_upright(found, unmapped)
+
+
+def _spelled(glyphs: list[tuple[str, float, float]]) -> str:
+    text = "".join([glyph[0] for glyph in glyphs])
+    if text.isascii():
+        return text.strip()
+    if RIGHT_TO_LEFT.search(text):
+        text = _from_the_right([Glyph(*glyph) for glyph in glyphs])
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+
+
+def _from_the_right(glyphs: list[Glyph]) -> str:
+    """Order a word by where its glyphs stand, since writers store them in either order."""
+    # The letters of a ligature share one box.
+    clusters = [(span, "".join(g.text for g in group)) for span, group in groupby(glyphs, key=lambda glyph: glyph[1:])]
+    clusters.sort(key=lambda cluster: -(cluster[0][0] if _is_mark(cluster[1]) else cluster[0][1]))
+    text = "".join(letters for _, letters in clusters)
+    return re.sub(r"[A-Za-z\d]+(?:[.,:/][A-Za-z\d]+)*", lambda found: found[0][::-1], text)
+
+
+def _is_mark(text: str) -> bool:
+    return unicodedata.combining(text[0]) > 0
+
+
+def _turned_upright(found: list[list[Word]], unmapped: int) -> TextLayer:
+    """Level the main direction. A line in another becomes one word, where it stands."""
+    sizes = Counter({turns: sum(len(word.text) for word in words) for turns, words in enumerate(found)})
+    main = sizes.most_common(1)[0][0]
+    words = found[main]
+    for turns, others in enumerate(found):
+        for run in runs_of(others) if turns != main else ():
+            if turns >= 4 and run.style.size > 30:
+                continue  # A watermark.
+            box = Box(*bounds(run.words))
+            for _ in range((turns - main) % 4):
+                box = Box(box.top, -box.right, box.bottom, -box.left)
+            words.append(Word(box.left, box.top, box.right, box.bottom, run.text, run.style))
+    return TextLayer(words, main % 4, unmapped)

@@ -1,0 +1,131 @@
+"""One page's words and rules as blocks, in reading order."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from .aligned import aligned_tables
+from .columns import flows
+from .ruled import joined_rules, ruled_tables
+from .scripts import UNSPACED, is_right_to_left
+from .shapes import BULLET, ORDINAL, Block, Box, Drawing, Grid, Run, Style, Word, line_of, rows_of, runs_of
+
+MARGIN = 0.12
+SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*$")
+
+
+def page_blocks(words: list[Word], drawing: Drawing, page: Box) -> list[Block]:
+    drawing = joined_rules(drawing)
+    grids, words = ruled_tables([word for word in words if not _is_stamp(word, page)], drawing)
+    rows = rows_of(runs_of(words))
+    head = _margin_rows(rows, page.top + page.height * MARGIN, 1)
+    foot = _margin_rows(rows[head:][::-1], page.bottom - page.height * MARGIN, -1)
+    body = [run for row in rows[head : len(rows) - foot] for run in row]
+    blocks = [_margin(row) for row in rows[:head]]
+    for flow in flows([*body, *grids]):
+        found = list(_flow_blocks(flow, drawing))
+        if found and blocks and _carries_on(blocks[-1], found[0]):
+            blocks[-1].lines += found.pop(0).lines
+        blocks += found
+    return blocks + [_margin(row) for row in rows[len(rows) - foot :]]
+
+
+def _is_stamp(word: Word, page: Box) -> bool:
+    """A line that runs up the page's edge, as printers and archives add."""
+    at_edge = min(word.right - page.left, page.right - word.left) < page.width * 0.075
+    return at_edge and word.height > 3 * word.style.size
+
+
+def _margin_rows(rows: list[list[Run]], limit: float, direction: int) -> int:
+    """How many of the outermost rows are in the margin and apart from the body."""
+    count = 0
+    for index, (row, inner) in enumerate(pairwise(rows[:4])):
+        if (row[0].y - limit) * direction > 0 or len(row) > 4:
+            break
+        if abs(inner[0].y - row[0].y) > 1.6 * min(row[0].style.size, inner[0].style.size):
+            count = index + 1
+    return count
+
+
+def _margin(row: list[Run]) -> Block:
+    line = line_of(row)
+    return Block("margin", [line.text], line.style)
+
+
+def _carries_on(before: Block, after: Block) -> bool:
+    """Whether a paragraph runs from the foot of one column to the head of the next."""
+    if before.kind not in ("text", "item") or after.kind != "text" or before.style != after.style:
+        return False
+    return not SENTENCE_END.search(before.lines[-1]) and len(before.lines) > 1 and not after.lines[0][0].isupper()
+
+
+def _flow_blocks(flow: list[Run | Grid], drawing: Drawing) -> Iterator[Block]:
+    pieces: list[Grid | list[Run]] = []
+    for _, group in groupby(sorted(flow, key=lambda item: item.top), key=type):
+        items = list(group)
+        pieces += [item for item in items if isinstance(item, Grid)]
+        pieces += aligned_tables(rows_of(item for item in items if isinstance(item, Run)), drawing)
+    lines: list[Run] = []
+    for piece in pieces:
+        if isinstance(piece, Grid):
+            yield from _paragraphs(lines)
+            yield Block("table", [], Style(0), piece.cells)
+            lines = []
+        else:
+            lines.append(line_of(piece))
+    yield from _paragraphs(lines)
+
+
+def _paragraphs(lines: list[Run]) -> Iterator[Block]:
+    if not lines:
+        return
+    gaps = sorted((b.top - a.bottom) / b.style.size for a, b in pairwise(lines) if a.style.size == b.style.size)
+    leading = min(max(gaps[len(gaps) // 3], 0), 1.4) if len(gaps) > 2 else 0.4
+    right = max(line.right for line in lines)
+    groups = [[lines[0]]]
+    for line in lines[1:]:
+        if _starts_block(groups[-1], line, leading, right):
+            groups.append([])
+        groups[-1].append(line)
+    indents: list[float] = []
+    for group in groups:
+        first = group[0]
+        if _marker(first):
+            indents = [*(indent for indent in indents if indent < first.left - first.style.size * 0.6), first.left]
+            yield Block("item", [line.text for line in group], first.style, depth=len(indents) - 1)
+            continue
+        indents = []
+        if len(group) > 1 and all(line.style.mono for line in group):
+            margin = min(line.left for line in group)
+            code = [" " * min(round((line.left - margin) / (line.style.size * 0.6)), 80) + line.text for line in group]
+            yield Block("code", code, first.style)
+        else:
+            yield Block("text", [line.text for line in group], group[-1].style)
+
+
+def _marker(line: Run) -> str:
+    mark, _, rest = line.text.partition(" ")
+    return mark if rest and (BULLET.fullmatch(mark) or ORDINAL.fullmatch(mark)) and mark != "§" else ""
+
+
+def _starts_block(group: list[Run], line: Run, leading: float, right: float) -> bool:
+    last, size = group[-1], line.style.size
+    gap = (line.top - last.bottom) / size
+    if gap > leading + 0.35 and not (line.style.bold == last.style.bold and size > 13 and gap < 0.8):
+        return True
+    if abs(size - last.style.size) > 0.1 * size:
+        return True
+    if line.style.mono and last.style.mono:
+        return False
+    first_word = size if UNSPACED.match(line.text) else line.words[0].width
+    had_room = right - last.right > first_word + size * 1.5 and not is_right_to_left(last.text)
+    ended = SENTENCE_END.search(last.text) is not None
+    if line.style.bold != last.style.bold and not line.text[0].islower() and (had_room or ended or last.style.bold):
+        return True
+    if mark := _marker(line):
+        return had_room or ended or bool(_marker(group[0])) or not (mark.isascii() or mark == "–")
+    if line.text[0].islower():
+        return False
+    indented = line.left - last.left > size * 0.7 and not (len(group) == 1 and _marker(last))
+    centred = abs(line.x - last.x) < size and abs(line.left - last.left) > size
+    return (had_room and not centred and size <= 14) or (ended and (indented or had_room))

@@ -1,0 +1,82 @@
+"""Pages that have to be read as pictures."""
+
+import unicodedata
+from statistics import median
+from typing import Any
+
+from .. import ocr
+from ..evidence import garbled_share
+from .glyphs import TextLayer
+from .layout import page_blocks
+from .scripts import UNSPACED
+from .shapes import Block, Box, Drawing, Style, Word, bounds
+
+DOTS_PER_INCH = 300
+MAX_PIXELS = 4200
+
+
+def is_scan(layer: TextLayer, drawing: Drawing, page: Box) -> bool:
+    """A picture of a page, or letters drawn as outlines, with at most a stamp of real text."""
+    letters = sum(len(word.text) for word in layer.words)
+    covered = sum(picture.width * picture.height for picture in drawing.pictures) / max(page.width * page.height, 1)
+    if not letters:
+        return covered > 0.05 or len(drawing.curves) > 50
+    return letters < 100 and (covered > 0.7 or len(drawing.curves) > 1000)
+
+
+def garbling(layer: TextLayer) -> float:
+    """The share of the text layer that is not the text on the page."""
+    # A bullet from a symbol font is no loss.
+    texts = [word.text for word in layer.words if len(word.text) > 1] or [word.text for word in layer.words]
+    text = "".join(texts)
+    if not text:
+        return 0.0
+    lone = len(layer.words) - len(texts)
+    jumbled = sum(len(each) for each in texts if not each.isascii() and _is_jumbled(each)) / len(text)
+    return min(max(garbled_share(text), (layer.unmapped - lone) / len(text), jumbled if jumbled > 0.15 else 0), 1)
+
+
+def _is_jumbled(word: str) -> bool:
+    """A wrong character map gives words that mix alphabets, or consist of accents and signs."""
+    if UNSPACED.search(word):
+        return False
+    scripts = {unicodedata.name(letter, "?").partition(" ")[0] for letter in word if letter.isalpha()}
+    latin = sum("\xa1" <= letter <= "\u02ff" for letter in word)
+    return len(scripts - {"HANGUL", "MATHEMATICAL"}) > 1 or (latin > 2 and latin > len(word) * 0.7)
+
+
+def picture_of(page: Any) -> bytes:
+    """The page as a grey PGM file."""
+    bitmap = page.render(scale=min(DOTS_PER_INCH / 72, MAX_PIXELS / max(*page.get_size(), 1)), grayscale=True)
+    try:
+        pixels = memoryview(bitmap.buffer).cast("B")
+        rows = (pixels[row * bitmap.stride :][: bitmap.width] for row in range(bitmap.height))
+        return b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + b"".join(rows)
+    finally:
+        bitmap.close()
+
+
+def scanned_blocks(picture: bytes) -> tuple[list[Block], float]:
+    """What OCR reads in a picture, laid out as any page is, and how sure the engine was."""
+    scraps = [scrap for scrap in ocr.recognise(picture) if scrap.text.strip()]
+    if not scraps:
+        return [], 0.0
+    scale = 10 / max(median(scrap.bottom - scrap.top for scrap in scraps), 1)
+    words = []
+    for scrap in scraps:
+        box = Box(scrap.left * scale, scrap.top * scale, scrap.right * scale, scrap.bottom * scale)
+        # Measured heights vary with the letters in a line, so only a large difference is another size.
+        size = 10 if box.height < 15 else round(box.height / 5) * 5
+        words += _words(scrap.text, box, Style(size))
+    left, top, right, bottom = bounds(words)
+    return page_blocks(words, Drawing(), Box(left - 60, top - 90, right + 60, bottom + 90)), ocr.confidence(scraps)
+
+
+def _words(text: str, box: Box, style: Style) -> list[Word]:
+    """Share a line's box among its words."""
+    step, start, words = box.width / len(text), 0, []
+    for piece in text.split():
+        start = text.index(piece, start)
+        left, start = box.left + start * step, start + len(piece)
+        words.append(Word(left, box.y - style.size / 2, box.left + start * step, box.y + style.size / 2, piece, style))
+    return words

@@ -1,0 +1,95 @@
+"""What differs between writing systems: direction, spaces between words, and broken words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .shapes import Word
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
+_ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚˝¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜ˇ˘˚˝¸]|(?<=[a-z])`)([A-Za-zı])")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BROKEN = re.compile(r"([^\W\d_]{1,40})[-‐\xad]$")
+
+
+def normalised(text: str) -> str:
+    """Letters for ligatures and presentation forms, and accents on their letters."""
+    if text.isascii():
+        return text
+    text = _PRESENTATION.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, text))
+
+
+def _accented(found: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFC", found[2].replace("ı", "i") + _ACCENTS[found[1]])
+    return letter if len(letter) == 1 and found[0] != "´s" else found[0]
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 2 > sum(map(str.isalpha, text))
+
+
+def join_words(words: "Sequence[Word]") -> str:
+    """The text of words that are given left to right, in reading order."""
+    text = " ".join([word.text for word in words])
+    if text.isascii():
+        return text
+    if RIGHT_TO_LEFT.search(text):
+        return normalised(" ".join(_reordered([word.text for word in words], is_right_to_left(text))))
+    pieces = [words[0].text]
+    for before, word in pairwise(words):
+        tight = UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text)
+        pieces.append(word.text if tight and word.left - before.right < word.style.size * 0.6 else " " + word.text)
+    return normalised("".join(pieces))
+
+
+def _reordered(texts: list[str], right_to_left: bool) -> list[str]:
+    def is_reversed(text: str) -> bool:
+        return bool(RIGHT_TO_LEFT.search(text)) or (right_to_left and not any(map(str.isalpha, text)))
+
+    groups = [list(group)[:: -1 if reverse else 1] for reverse, group in groupby(texts, key=is_reversed)]
+    return [text for group in groups[:: -1 if right_to_left else 1] for text in group]
+
+
+class Vocabulary:
+    """The document's own words tell a hyphen that breaks a word from one that belongs to it."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._words: set[str] = set()
+        broken = False
+        for line in lines:
+            words = _WORD.findall(line.lower())
+            start, broken = int(broken), line.endswith(("-", "\xad"))
+            self._words.update(words[start : len(words) - broken])
+
+    def unwrap(self, lines: Sequence[str]) -> str:
+        pieces = list(lines[:1])
+        for line in lines[1:]:
+            last = pieces[-1]
+            if broken := _BROKEN.search(last[-41:]):
+                if last[-1] == "\xad" or self._is_one_word(broken[1], line):
+                    pieces[-1] = last[:-1]
+                elif re.match(r"(and|or|und|oder|to)\b", line):
+                    pieces.append(" ")
+            elif not (UNSPACED.match(last[-1:]) and UNSPACED.match(line)) and not re.search(r"\w[-–/]$", last[-2:]):
+                pieces.append(" ")
+            pieces.append(line)
+        return "".join(pieces)
+
+    def _is_one_word(self, head: str, line: str) -> bool:
+        if not (found := _WORD.match(line)):
+            return False
+        first, second = head.lower(), found[0].lower().partition("-")[0]
+        if first + second in self._words:
+            return True
+        if f"{first}-{second}" in self._words or second in ("and", "or", "und", "oder"):
+            return False
+        if line[0].isupper() != head.isupper():
+            return False
+        return not (len(first) > 3 and len(second) > 3 and first in self._words and second in self._words)

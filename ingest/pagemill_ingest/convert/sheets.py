@@ -1,0 +1,80 @@
+"""Rows of cells as titles and tables, for every kind of sheet."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from pagemill_shared.converted import Converted
+
+from . import markup
+from .source import Source
+
+Row = dict[int, str]
+"""The cells that are not empty, by column."""
+
+MAX_CELLS = 10_000_000
+_FIGURE = re.compile(r"[-+(]?[$€£]? ?\d[\d.,/:\- ]*[%)]?")
+
+
+def workbook(source: Source, format: str, sheets: Iterable[tuple[str, Iterable[Row]]]) -> Converted:
+    blocks = []
+    for name, rows in sheets:
+        if content := list(sheet_blocks(source, rows)):
+            blocks += [markup.heading(2, name), *content]
+    return Converted(markup.document(blocks), format, "sheet")
+
+
+def sheet_blocks(source: Source, rows: Iterable[Row]) -> Iterator[str]:
+    """An empty row ends a table only if what follows has a header of its own."""
+    table: list[Row] = []
+    for group in _groups(source, rows):
+        start = next((index for index, row in enumerate(group) if len(row) > 1), len(group))
+        if table and start < len(group) and not _is_new_table(table, group[start]):
+            table += group
+            continue
+        yield from _tables(table)
+        table = group[start:]
+        if not table and len(group) > 3 and len({column for row in group for column in row}) == 1:
+            yield from _tables(group)
+        else:
+            yield from (markup.paragraph(text) for row in group[:start] for text in row.values())
+    yield from _tables(table)
+
+
+def _groups(source: Source, rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Rows between empty ones. A lone line is kept with the rows below it."""
+    group: list[Row] = []
+    cells = 0
+    for row in rows:
+        row = {column: text for column, text in row.items() if text and not text.isspace()}
+        # Repeats and shared strings let a small file stand for any amount of text.
+        source.spend(sum(map(len, row.values())))
+        if (cells := cells + len(row)) > MAX_CELLS:
+            raise source.bomb(f"has a sheet of more than {MAX_CELLS:,} cells")
+        if row:
+            group.append(row)
+        elif group and (len(group) > 1 or len(group[0]) > 1):
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _is_new_table(table: list[Row], row: Row) -> bool:
+    last = next(above for above in reversed(table) if len(above) > 1)
+    if row.keys().isdisjoint(last):
+        return True
+    if any(_FIGURE.fullmatch(text) for text in row.values()):
+        return False
+    had_figures = any(_FIGURE.fullmatch(last.get(column, "")) for column in row)
+    return had_figures or (len(table) > 1 and not row.keys() <= table[0].keys() | last.keys())
+
+
+def _tables(rows: list[Row]) -> Iterator[str]:
+    # A short line above a much wider one is a title or a date, not the header.
+    while len(rows) > 2 and len(rows[0]) == 2 and len(rows[1]) > 5 and min(rows[0]) <= min(rows[1]):
+        yield markup.paragraph(" ".join(rows[0].values()))
+        rows = rows[1:]
+    columns = sorted({column for row in rows for column in row})
+    for start in range(0, len(columns), markup.MAX_COLUMNS):
+        chosen = columns[start : start + markup.MAX_COLUMNS]
+        yield markup.table([row.get(column, "") for column in chosen] for row in rows)
