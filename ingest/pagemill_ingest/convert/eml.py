@@ -84,10 +84,14 @@ def _leaves(part: Message) -> Iterator[Message]:
         yield from (leaf for leaf in branch if best is None or branch is best or not _is_body(leaf))
 
 
-def _merit(branch: list[Message]) -> tuple[int, bool]:
-    """HTML keeps tables and links, so it wins unless it is empty."""
-    bodies = [part for part in branch if _is_body(part) and _body(part)]
-    return bool(bodies), any(part.get_content_subtype() == "html" for part in bodies)
+def _merit(branch: list[Message]) -> float:
+    """The fuller text wins. Plain text is cleaner, so it wins a near tie unless the HTML has tables or links."""
+    merit = 0.0
+    for part in filter(_is_body, branch):
+        text = _body(part)
+        structured = "| --- |" in text or "](" in text
+        merit += len(text) * (1 if part.get_content_subtype() != "html" else 3 if structured else 0.75)
+    return merit
 
 
 def _is_body(part: Message) -> bool:

@@ -10,76 +10,13 @@ from . import markup
 from .markup import Cell, Span
 from .package import Element, whole
 
-_UNSEEN = frozenset(
-    [
-        "head",
-        "script",
-        "style",
-        "template",
-        "svg",
-        "canvas",
-        "iframe",
-        "button",
-        "select",
-        "textarea",
-        "input",
-        "noscript",
-        "dialog",
-        "rp",
-        "rt",
-        "audio",
-        "video",
-    ]
-)
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hgroup",
-        "hr",
-        "html",
-        "legend",
-        "li",
-        "main",
-        "menu",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
-)
+_UNSEEN_TAGS = "head script style template svg canvas iframe button select textarea input dialog rp rt audio video"
+_BLOCK_TAGS = """
+address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form
+h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary table tbody td tfoot th
+thead tr ul
+"""
+_UNSEEN, _BLOCKS = frozenset([*_UNSEEN_TAGS.split(), "noscript"]), frozenset(_BLOCK_TAGS.split())
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _LANGUAGE = re.compile(r"(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
@@ -166,7 +103,7 @@ class Renderer:
         text = "".join(span.text for span in spans)
         if name == "a":
             is_anchor = text.strip() in ("#", "¶", "§", "🔗", "\uf0c1")
-            text = "" if is_anchor else markup.link(text, self._target(element.get("href")))
+            text = "" if is_anchor else markup.link(text, None if "[Image" in text else self._target(element.get("href")))
         elif name != "sup":
             text = markup.around(text, "~~", "~~")
         elif text.lstrip("-−").isdigit():

@@ -40,8 +40,15 @@ def squeeze(text: str) -> str:
 
 
 def join(blocks: Iterable[str]) -> str:
-    runs = groupby(filter(None, blocks), key=lambda block: isinstance(block, Item))
-    return "\n\n".join(("\n" if listed else "\n\n").join(run) for listed, run in runs)
+    pieces: list[str] = []
+    deepest = 0
+    for block in filter(None, blocks):
+        listed = isinstance(block, Item)
+        # An item indented further than its place allows would read as code.
+        indent = len(block) - len(block.lstrip(" ")) if listed else 0
+        pieces += ["\n" if listed and deepest and not block.startswith("[^") else "\n\n", block[max(indent - deepest, 0) :]]
+        deepest = min(indent, deepest) + 4 if listed else 0
+    return "".join(pieces[1:])
 
 
 def document(blocks: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from pagemill_shared.converted import Converted
 
@@ -75,6 +76,21 @@ def _tables(rows: list[Row]) -> Iterator[str]:
         yield markup.paragraph(" ".join(rows[0].values()))
         rows = rows[1:]
     columns = sorted({column for row in rows for column in row})
+    if edge := _second_table(rows, columns):
+        yield from _tables([part for row in rows if (part := {c: text for c, text in row.items() if c < edge})])
+        yield from _tables([part for row in rows if (part := {c: text for c, text in row.items() if c >= edge})])
+        return
     for start in range(0, len(columns), markup.MAX_COLUMNS):
         chosen = columns[start : start + markup.MAX_COLUMNS]
         yield markup.table([row.get(column, "") for column in chosen] for row in rows)
+
+
+def _second_table(rows: list[Row], columns: list[int]) -> int | None:
+    """The first column of a table that stands beside another, with its header on a lower row."""
+    edges = [column for before, column in pairwise(columns[1:-1]) if column > before + 1]
+    for edge in edges[:4]:
+        top, row = next((index, row) for index, row in enumerate(rows) if max(row) >= edge)
+        header = [text for column, text in row.items() if column >= edge]
+        if top > 2 and len(header) > 1 and not any(map(_FIGURE.fullmatch, header)):
+            return edge
+    return None

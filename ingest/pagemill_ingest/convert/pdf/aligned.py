@@ -13,6 +13,7 @@ Row = dict[int, Run]
 
 _CAPTION = re.compile(r"(table|tab\.|figure|fig\.|exhibit|chart|sources?|notes?|tabelle|tableau|表)\s*[\dA-Z:.]", re.IGNORECASE)
 _LEADER = re.compile(r"(?: ?[.…·_]){4,}")
+_SECTION = re.compile(r"\d{1,2}(\.\d{1,2})+\.?")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -154,7 +155,7 @@ def tabulate(lines: list[list[Run]], drawing: Drawing, *, framed: bool = False) 
     rows, spanning = map(list, zip(*(_placed(line, gutters) for line in lines), strict=True))
     width = len(gutters) + 1
     near = Box(frame.left, frame.top - 12, frame.right, frame.bottom + 12)
-    rules = [rule for rule in drawing.across if near.holds(rule)]
+    rules = [rule for rule in drawing.across + drawing.stripes if near.holds(rule)]
     if not framed and not _is_table(rows, spanning, width, len(rules), frame, drawing):
         return None
     long = sorted(rule.top for rule in rules if rule.width > frame.width * 0.7)
@@ -172,11 +173,12 @@ def _is_table(rows: list[Row], spanning: list[bool], width: int, rules: int, fra
     if len(full) < len(rows) * 0.3 or (not rules and not figures and all(run.style.mono for run in cells)):
         return False
     plotted = any(frame.holds(shape) and min(shape.width, shape.height) > 20 for shape in drawing.curves)
-    if plotted or any(picture.holds(frame) and picture.height < 400 for picture in drawing.pictures):
+    is_regular = len(cells) > len(rows) * width * 0.8 and width > 2
+    if not is_regular and (plotted or any(picture.holds(frame) for picture in drawing.pictures if picture.height < 400)):
         return False
     if width == 2:
         # Footnotes, numbered paragraphs and lists hang beside their marks.
-        marks = sum(len(row[0].text) < 4 or is_marker(row[0].text) for row in full)
+        marks = sum(len(row[0].text) < 4 or is_marker(row[0].text) or bool(_SECTION.fullmatch(row[0].text)) for row in full)
         return marks < len(full) * 0.7 or figures > len(full) * 1.4
     return True
 

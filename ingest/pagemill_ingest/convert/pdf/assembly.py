@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from .. import markup
 from .scripts import Vocabulary
@@ -18,11 +19,13 @@ def assemble(pages: list[list[Block]]) -> list[list[str]]:
     sizes: Counter[Style] = Counter()
     for block in (block for page in pages for block in page):
         sizes[block.style] += sum(map(len, block.lines))
-        sizes[Style(0)] = 0
+    sizes.pop(Style(0), None)
     body = max(sizes, key=sizes.__getitem__, default=Style(10))
     pages = _without_running_lines(pages, body)
     blocks = [block for page in pages for block in page]
     vocabulary = Vocabulary(line for block in blocks for line in block.lines)
+    for page, following in pairwise(pages):
+        _mend_broken_word(page, following)
     ranks = sorted({round(block.style.size) for block in blocks if _is_heading(block, body)}, reverse=True)
     return [list(_written(page, body, ranks, vocabulary)) for page in pages]
 
@@ -57,6 +60,18 @@ def _with_margins_joined(page: list[Block]) -> list[Block]:
         else:
             joined.append(block)
     return joined
+
+
+def _mend_broken_word(page: list[Block], following: list[Block]) -> None:
+    """A word that is broken across pages goes whole on the first."""
+    after = following[0] if following else None
+    if after is None or not after.lines or not after.lines[0][0].islower():
+        return
+    before = next((block for block in reversed(page) if block.style == after.style), None)
+    tail, _, rest = after.lines[0].partition(" ")
+    if before and rest and before.lines[-1].endswith("-"):
+        before.lines.append(tail)
+        after.lines[0] = rest
 
 
 def _is_heading(block: Block, body: Style) -> bool:

@@ -16,6 +16,8 @@ from .shapes import Box, Style, Word, bounds, runs_of
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|sfbx|[-,.]b[di]?$", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|cmti|[-,.]b?it?$", re.IGNORECASE)
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|nimbusmon", re.IGNORECASE)
+_IN_ORDER = re.compile("ل[اأإآ]|الله")
+_SCRIPT_CHANGE = re.compile("(?<=[A-Za-z])(?=[א-תء-ي])|(?<=[א-תء-ي]{2})(?=[A-Za-z])")
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
 MAX_CHARACTERS = 200_000
 
@@ -98,27 +100,35 @@ def text_layer(text_page: Any) -> TextLayer:
     glyphs: list[tuple[str, float, float]] = []
     style = word_style = Style(1)
     owner: int | None = -1
-    turns = word_turns = unmapped = 0
+    cut: list[Word] = []
+    turns = word_turns = unmapped = spaced = code = 0
+    missing = False
     baseline = word_baseline = low = high = 0.0
 
     def flush() -> None:
         top = word_baseline - word_style.size * 0.8
-        if text := _spelled(glyphs):
+        text = _spelled(glyphs)
+        # Some writers hide a line of no width to make its font's letters embed.
+        if text and (len(text) < 8 or high - low > 0.08 * word_style.size * len(text)):
             found[word_turns].append(Word(low, top, high, top + word_style.size, text, word_style))
         glyphs.clear()
 
     for index in range(min(text_page.count_chars(), MAX_CHARACTERS)):
-        code = _code_at(handle, index)
+        previous, code = code, _code_at(handle, index)
         if code in (32, 13, 10, 9, 0xA0, 0x3000):
             if glyphs:
                 flush()
+                if code == 13 and 0xAC00 <= previous <= 0xD7A3:
+                    cut += found[word_turns][-1:]
+            spaced += code == 13 and previous == 32
             continue
         _box_at(handle, index, box)
         if (current := _object_at(handle, index)) != owner:
             owner = current
             style, turns, baseline = pen.at(index, owner, box)
-        if not glyphs or code > 126 or code < 32:
-            unmapped += _is_unmapped(handle, index) == 1 and not 32 < code < 127
+        if not glyphs or missing or not 32 < code < 127:
+            missing = _is_unmapped(handle, index) == 1
+            unmapped += missing
         start, _, end, _ = upright(box[0], box[3], box[2], box[1], turns % 4) if turns else box[:]
         reach = style.size * 0.2
         if glyphs and (
@@ -137,6 +147,9 @@ def text_layer(text_page: Any) -> TextLayer:
         glyphs.append(("-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd", start, end))
     if glyphs:
         flush()
+    # Korean lines break inside words. Where the writer keeps spaces at line ends, their absence says so.
+    for word in cut if spaced * 4 > len(cut) else ():
+        word.text += "\xad"
     return _turned_upright(found, unmapped)
 
 
@@ -154,8 +167,10 @@ def _from_the_right(glyphs: list[Glyph]) -> str:
     # The letters of a ligature share one box.
     clusters = [(span, "".join(g.text for g in group)) for span, group in groupby(glyphs, key=lambda glyph: glyph[1:])]
     clusters.sort(key=lambda cluster: -(cluster[0][0] if _is_mark(cluster[1]) else cluster[0][1]))
-    text = "".join(letters for _, letters in clusters)
-    return re.sub(r"[A-Za-z\d]+(?:[.,:/][A-Za-z\d]+)*", lambda found: found[0][::-1], text)
+    # PDFium reverses a run of such letters, and with it the inside of a ligature.
+    text = "".join(letters if _IN_ORDER.match(letters) else letters[::-1] for _, letters in clusters)
+    text = re.sub(r"[A-Za-z\d]+(?:[.,:/][A-Za-z\d]+)*", lambda found: found[0][::-1], text)
+    return _SCRIPT_CHANGE.sub(" ", text)
 
 
 def _is_mark(text: str) -> bool:

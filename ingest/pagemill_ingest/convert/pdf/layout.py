@@ -23,10 +23,13 @@ def page_blocks(words: list[Word], drawing: Drawing, page: Box) -> list[Block]:
     body = [run for row in rows[head : len(rows) - foot] for run in row]
     blocks = [_margin(row) for row in rows[:head]]
     for flow in flows([*body, *grids]):
-        found = list(_flow_blocks(flow, drawing))
-        if found and blocks and _carries_on(blocks[-1], found[0]):
-            blocks[-1].lines += found.pop(0).lines
-        blocks += found
+        for index, block in enumerate(_flow_blocks(flow, drawing)):
+            # Footnotes, captions and mastheads come between the halves of a paragraph.
+            before = next((other for other in blocks[:-8:-1] if other.style == block.style), None)
+            if before and index < 4 and (index == 0 or before is not blocks[-1]) and _carries_on(before, block):
+                before.lines += block.lines
+            else:
+                blocks.append(block)
     return blocks + [_margin(row) for row in rows[len(rows) - foot :]]
 
 
@@ -40,7 +43,9 @@ def _margin_rows(rows: list[list[Run]], limit: float, direction: int) -> int:
     """How many of the outermost rows are in the margin and apart from the body."""
     count = 0
     for index, (row, inner) in enumerate(pairwise(rows[:4])):
-        if (row[0].y - limit) * direction > 0 or len(row) > 4:
+        # A page number may stand well inside the page, as it does in LaTeX's layouts.
+        reach = 90 if index == 0 and len(row) == 1 and row[0].text.isdigit() else 0
+        if (row[0].y - limit) * direction > reach or len(row) > 4:
             break
         if abs(inner[0].y - row[0].y) > 1.6 * min(row[0].style.size, inner[0].style.size):
             count = index + 1
@@ -56,7 +61,7 @@ def _carries_on(before: Block, after: Block) -> bool:
     """Whether a paragraph runs from the foot of one column to the head of the next."""
     if before.kind not in ("text", "item") or after.kind != "text" or before.style != after.style:
         return False
-    return not SENTENCE_END.search(before.lines[-1]) and len(before.lines) > 1 and not after.lines[0][0].isupper()
+    return not SENTENCE_END.search(before.lines[-1]) and len(before.lines) > 1 and after.lines[0][0].isalpha() and not after.lines[0][0].isupper()
 
 
 def _flow_blocks(flow: list[Run | Grid], drawing: Drawing) -> Iterator[Block]:
@@ -115,6 +120,8 @@ def _starts_block(group: list[Run], line: Run, leading: float, right: float) -> 
         return True
     if abs(size - last.style.size) > 0.1 * size:
         return True
+    if line.words[0].style.size < size * 0.85 and line.words[0].text.isdigit() and SENTENCE_END.search(last.text):
+        return True  # The next footnote.
     if line.style.mono and last.style.mono:
         return False
     first_word = size if UNSPACED.match(line.text) else line.words[0].width

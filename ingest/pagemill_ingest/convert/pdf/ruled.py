@@ -17,7 +17,14 @@ def joined_rules(drawing: Drawing) -> Drawing:
     """The drawing, with dashes and doubled lines made whole."""
     flipped = _joined([Box(rule.top, rule.left, rule.bottom, rule.right) for rule in drawing.down])
     down = [Box(rule.top, rule.left, rule.bottom, rule.right) for rule in flipped]
-    return Drawing(_joined(drawing.across), down, drawing.fills, drawing.curves, drawing.pictures)
+    return Drawing(_joined(drawing.across), down, drawing.fills, drawing.curves, drawing.pictures, _outlined(drawing.fills))
+
+
+def _outlined(fills: list[Box]) -> list[Box]:
+    """The top and bottom edges of shading, but for the seams of what is painted a line at a time."""
+    edges = [Box(fill.left, y, fill.right, y) for fill in fills for y in (fill.top, fill.bottom)]
+    seams = set.intersection(*({(round(edge.x), round(edge.y)) for edge in edges[side::2]} for side in (0, 1)))
+    return _joined([edge for edge in edges if (round(edge.x), round(edge.y)) not in seams])
 
 
 def _joined(rules: list[Box]) -> list[Box]:
@@ -73,6 +80,7 @@ def _edges(positions: list[float], low: float, high: float) -> list[float]:
 
 def _read(frame: Box, across: list[Box], down: list[Box], words: list[Word], drawing: Drawing) -> Grid | None:
     xs = _edges([rule.left for rule in down], frame.left, frame.right)
+    across = across + _shaded_edges(frame, xs, across, drawing)
     ys = _edges([rule.top for rule in across], frame.top, frame.bottom)
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > MAX_CELLS:
         return None
@@ -92,6 +100,16 @@ def _read(frame: Box, across: list[Box], down: list[Box], words: list[Word], dra
         lines = [[line_of(line) for line in cells.get((row, column), [])] for column in columns]
         table += _split(lines, is_header=not table)
     return Grid(frame.left, frame.top, frame.right, frame.bottom, table)
+
+
+def _shaded_edges(frame: Box, xs: list[float], across: list[Box], drawing: Drawing) -> list[Box]:
+    """Where shading that fills whole cells starts or stops, a row does."""
+    fills = [
+        fill
+        for fill in drawing.fills
+        if frame.holds(fill) and all(any(abs(side - x) < 2 for x in xs) for side in (fill.left, fill.right))
+    ]
+    return [edge for edge in _outlined(fills) if all(abs(edge.top - rule.top) > 2 * SNAP for rule in across)]
 
 
 def _owners(xs: list[float], ys: list[float], across: list[Box], down: list[Box]) -> list[list[tuple[int, int]]]:
@@ -133,7 +151,19 @@ def _split(cells: list[list[Run]], *, is_header: bool) -> list[list[list[str]]]:
     stacks = sum(count >= 2 and count >= len(cell) * 0.6 for count, cell in zip(figures, cells, strict=True))
     filled = sum(map(bool, cells))
     if not stacks or stacks * 3 < filled - 1 or (is_header and max(figures) < 3):
-        return [[[line.text for line in cell] for cell in cells]]
+        cuts = [] if is_header else _blank_lines(cells)
+        bands = pairwise([float("-inf"), *cuts, float("inf")])
+        return [[[line.text for line in cell if top < line.y <= end] for cell in cells] for top, end in bands]
     column_of = {line: column for column, cell in enumerate(cells) for line in cell}
     rows = [{column_of[line]: line for line in row} for row in rows_of(column_of)]
     return stacked(rows, len(cells), [])
+
+
+def _blank_lines(cells: list[list[Run]]) -> list[float]:
+    """Where every column pauses and then starts again on one line, a row starts that has no rule."""
+    rows = rows_of(line for cell in cells for line in cell)
+    return [
+        row[0].top
+        for above, row in pairwise(rows)
+        if row[0].top - above[0].bottom > 0.8 * row[0].height and len(row) == len(cells) and row[0] in cells[0]
+    ]

@@ -1,5 +1,6 @@
 """Pages that have to be read as pictures."""
 
+import re
 import unicodedata
 from statistics import median
 from typing import Any
@@ -13,6 +14,10 @@ from .shapes import Block, Box, Drawing, Style, Word, bounds
 
 DOTS_PER_INCH = 300
 MAX_PIXELS = 4200
+
+_PLAIN_WORD = re.compile(r"\b(?:[A-Z]?[a-z]{0,4}[aeiouy][a-z]*|[AEIOU][a-z]+|\d[\d.,]*)\b")
+_LOWER_CASE = re.compile("[a-z]+")
+_TRIPLED = re.compile(r"(\w?([^\W\d_iIwxX\u0640])\2\2\w{0,2})")
 
 
 def is_scan(layer: TextLayer, drawing: Drawing, page: Box) -> bool:
@@ -31,9 +36,20 @@ def garbling(layer: TextLayer) -> float:
     text = "".join(texts)
     if not text:
         return 0.0
-    lone = len(layer.words) - len(texts)
+    unmapped = (layer.unmapped - len(layer.words) + len(texts)) / len(text)
+    if unmapped > 0 and sum(map(len, _PLAIN_WORD.findall(" ".join(texts)))) > len(text) * 0.6:
+        unmapped = 0  # Old fonts have no map, but use ASCII's codes.
     jumbled = sum(len(each) for each in texts if not each.isascii() and _is_jumbled(each)) / len(text)
-    return min(max(garbled_share(text), (layer.unmapped - lone) / len(text), jumbled if jumbled > 0.15 else 0), 1)
+    return min(max(garbled_share(text), unmapped, jumbled if jumbled > 0.15 else 0, _is_no_language(texts)), 1)
+
+
+def _is_no_language(words: list[str]) -> bool:
+    """No language often triples a letter, or writes Latin letters without vowels."""
+    text = " ".join(words)
+    if len(set(_TRIPLED.findall(text))) > max(5, len(words) * 0.04):
+        return True
+    letters = "".join(_LOWER_CASE.findall(text))
+    return len(letters) > max(200, len(text) * 0.6) and sum(map(letters.count, "aeiouy")) < len(letters) * 0.15
 
 
 def _is_jumbled(word: str) -> bool:

@@ -38,15 +38,25 @@ def is_right_to_left(text: str) -> bool:
 def join_words(words: "Sequence[Word]") -> str:
     """The text of words that are given left to right, in reading order."""
     text = " ".join([word.text for word in words])
-    if text.isascii():
+    if text.isascii() and len({word.top for word in words}) == 1:
         return text
     if RIGHT_TO_LEFT.search(text):
         return normalised(" ".join(_reordered([word.text for word in words], is_right_to_left(text))))
-    pieces = [words[0].text]
-    for before, word in pairwise(words):
-        tight = UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text)
-        pieces.append(word.text if tight and word.left - before.right < word.style.size * 0.6 else " " + word.text)
-    return normalised("".join(pieces))
+    return normalised(words[0].text + "".join([_between(before, word) + word.text for before, word in pairwise(words)]))
+
+
+def _between(before: "Word", word: "Word") -> str:
+    size = max(before.style.size, word.style.size)
+    gap = (word.left - before.right) / size
+    if gap < 0.6 and UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
+        return ""
+    rise = (before.bottom - word.bottom) / size
+    if abs(gap) > 0.12 or abs(rise) < 0.15:
+        return " "
+    if not (before.text[-1].isalnum() and word.text[0].isalnum()) or word.text[:2] in ("st", "nd", "rd", "th"):
+        return ""
+    # A raised figure must not run into the word or number that it follows.
+    return " " if word.style.size >= before.style.size else "^" if rise > 0 else ""
 
 
 def _reordered(texts: list[str], right_to_left: bool) -> list[str]:
@@ -62,11 +72,17 @@ class Vocabulary:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._words: set[str] = set()
-        broken = False
+        breaks, head, count = [], "", 0
         for line in lines:
             words = _WORD.findall(line.lower())
-            start, broken = int(broken), line.endswith(("-", "\xad"))
-            self._words.update(words[start : len(words) - broken])
+            if head and words:
+                breaks.append(head + words.pop(0))
+            head = words.pop() if words and line.endswith(("-", "\xad")) else ""
+            self._words.update(words)
+            count += 1
+        compounds = [word.split("-") for word in self._words if "-" in word]
+        self._parts = {part for parts in compounds for part in parts if len(part) > 3}
+        self._hyphenates = count < 20 or len(breaks) > count * 0.05 or not self._words.isdisjoint(breaks)
 
     def unwrap(self, lines: Sequence[str]) -> str:
         pieces = list(lines[:1])
@@ -92,4 +108,6 @@ class Vocabulary:
             return False
         if line[0].isupper() != head.isupper():
             return False
-        return not (len(first) > 3 and len(second) > 3 and first in self._words and second in self._words)
+        known = [len(part) > 3 and (part in self._words or part in self._parts) for part in (first, second)]
+        in_compounds = second in self._parts or (first in self._parts and len(second) > 4)
+        return (self._hyphenates or min(len(first), len(second)) < 4) and not all(known) and not (in_compounds and len(first) > 3)

@@ -77,6 +77,8 @@ class Drawing:
     fills: list[Box] = field(default_factory=list)
     curves: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
+    stripes: list[Box] = field(default_factory=list)
+    """Level lines where shading starts or stops."""
 
 
 @dataclass(slots=True)
