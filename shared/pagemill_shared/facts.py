@@ -38,7 +38,7 @@ class Op(IntEnum):
     FIRST = 12
     """The first operand about which anything is known."""
     SIGNATURE = 13
-    """A function: its result, then its parameters."""
+    """A function: its result, then its parameters. Where overloads exist, `text` is `fewest:most` arguments."""
     PARAMETER = 14
     """Parameter number `text` of the operand, which is how a callback learns its types."""
     VARIABLE = 15
@@ -91,7 +91,7 @@ class Import(Struct, array_like=True, frozen=True, gc=False):
     path: str
     """As the file spells it."""
     name: str = ""
-    """What is taken from it: one name, `*` for all, or nothing for the module itself."""
+    """The name taken from it, where that may be a module too."""
     kind: str = "import"
 
 
@@ -116,6 +116,8 @@ class FileFacts(Struct, array_like=True):
     terms: list[Term] = []
     exports: dict[str, int] = {}
     """The term for each name that an importer can see."""
+    opened: list[int] = []
+    """The terms for the modules and namespaces from which it takes every name."""
     imports: list[Import] = []
     aliases: dict[str, tuple[str, ...]] = {}
     """The other names that this file gives to a name."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pagemill_shared.facts import MENTION, Definition, FileFacts, Import, Op, Term
+from pagemill_shared.facts import FUNCTION_KINDS, MENTION, Definition, FileFacts, Import, Op, Term
 
 # Terms nested deeper than this are recorded as unknown, which bounds recursion on both sides.
 _DEEPEST_TERM = 60
@@ -102,6 +102,7 @@ class Draft:
         self.entities: list[Entity] = []
         self.uses: list[Use] = []
         self.exports: dict[str, Expr] = {}
+        self.opened: list[Expr] = []
         self.sees_members = False
         """Whether a method sees the members of its class by their bare names."""
         self._imports: dict[Import, None] = {}
@@ -123,9 +124,12 @@ class Draft:
         if original != alias and alias not in known:
             self.facts.aliases[original] = (*known, alias)
 
+    def refer(self, name: str, line: int, expr: Expr, inside: Entity | None, arguments: int = MENTION) -> None:
+        self.uses.append(Use(name, line, expr, inside, arguments))
+
     def mention(self, name: str, label: str, line: int, inside: Entity | None, arguments: int = MENTION) -> None:
         """Refer to whatever has the qualified name `label`."""
-        self.uses.append(Use(name, line, (Op.LABEL, label, ()), inside, arguments))
+        self.refer(name, line, (Op.LABEL, label, ()), inside, arguments)
 
     def finish(self) -> FileFacts:
         facts = self.facts
@@ -141,6 +145,7 @@ class Draft:
         facts.implied = [self._definition(entity) for entity in implied]
         facts.references = self._references()
         facts.exports = {name: self._pack(expr) for name, expr in self.exports.items()}
+        facts.opened = list(dict.fromkeys(self._pack(expr) for expr in self.opened))
         facts.imports = list(self._imports)
         facts.terms = list(self._numbers)
         return facts
@@ -182,13 +187,13 @@ class Draft:
     def _look_up(self, name: str, origin: Scope) -> Expr:
         scope: Scope | None = origin
         while scope:
-            if name in scope.ever and (scope.kind != "class" or scope is origin):
+            if name in scope.ever and scope.kind != "class":
                 return scope.declared.get(name) or union(scope.ever[name])
-            # Members can be inherited or written in another file, so the query side looks for them.
-            if self.sees_members and scope.kind == "class" and name in scope.ever:
-                break
             scope = scope.parent
+        # Members can be inherited or written in another file, so the query side looks for them.
         owner = origin.owner if self.sees_members else None
+        while owner and owner.kind in FUNCTION_KINDS and owner.receiver is UNKNOWN:
+            owner = owner.parent
         return (Op.GLOBAL, name, (owner.expr,) if owner else ())
 
     def _pack(self, expr: Expr, depth: int = 0) -> int:

@@ -56,7 +56,8 @@ class Python(Walker):
             self.draft.depend(path, text(name))
             self.take(make(Op.MODULE, text=path), name, item.child_by_field_name("alias"))
         if part(node, "wildcard_import"):
-            self.draft.depend(path, "*")
+            self.draft.depend(path)
+            self.draft.opened.append(make(Op.MODULE, text=path))
         return UNKNOWN
 
     # Definitions
@@ -415,6 +416,8 @@ class Python(Walker):
             return self.own(Op.SUPER)
         if word in ("copy", "deepcopy") and len(values) == 1:
             return make(Op.FIRST, result, values[0])
+        if plain and word in ("dict", "str", "int", "bytes", "open"):
+            return make(Op.FIRST, result, FOREIGN)
         known = self._builtin(word, values) if plain and values and isinstance(word, str) else None
         return make(Op.FIRST, result, known) if known else result
 

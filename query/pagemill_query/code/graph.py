@@ -1,0 +1,122 @@
+"""Which files depend on which."""
+
+from collections import Counter
+from functools import cached_property
+
+from pagemill_query.code.answers import Direction, Edge, Node
+from pagemill_query.code.resolver import Resolver
+from pagemill_query.code.values import Symbol
+from pagemill_shared.facts import Op
+
+
+class Graph:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._files = resolver.catalog.files
+        self._imports: dict[str, dict[str, str]] = {}
+        self._uses: dict[str, dict[str, str]] = {}
+        self._names: dict[str, set[str]] = {}
+
+    def walk(self, key: str, direction: Direction, depth: int) -> tuple[list[Node], list[Edge]]:
+        """Each direction is followed by itself, so `both` holds no file that merely shares a dependency."""
+        depths, edges = {key: 0}, set()
+        for way in ("out", "in") if direction == "both" else (direction,):
+            frontier, seen = [key] if key in self._files else [], {key}
+            for hop in range(1, depth + 1):
+                reached = []
+                for current in frontier:
+                    for other, kind in (self.outgoing if way == "out" else self.incoming)(current).items():
+                        edges.add((current, other, kind) if way == "out" else (other, current, kind))
+                        if other not in seen:
+                            seen.add(other)
+                            reached.append(other)
+                            depths[other] = min(hop, depths.get(other, hop))
+                frontier = reached
+        nodes = [Node(other, hop) for hop, other in sorted((hop, other) for other, hop in depths.items())]
+        return nodes, [Edge(*edge) for edge in sorted(edges)]
+
+    def outgoing(self, key: str) -> dict[str, str]:
+        """The files that this one depends on, each with the kind of the dependency."""
+        return self._used_by(key) | self._imported_by(key)
+
+    def incoming(self, key: str) -> dict[str, str]:
+        found = {}
+        if self._resolver.linkage(key).by_reference:
+            users = {other for name in self._offered(key) for other in self._mentions.get(name, ())}
+            found = {other: "reference" for other in users if key in self._used_by(other)}
+        return found | self._importers.get(key, {})
+
+    def most_used(self, key: str, dependents: dict[str, str]) -> list[Symbol]:
+        """A file's top-level definitions, by how many of its dependents mention them."""
+        names = self._offered(key)
+        mentions = Counter(name for other in dependents for name in self._files[other].references.keys() & names)
+        first: dict[str, int] = {}
+        for number, definition in enumerate(self._files[key].definitions):
+            if definition.name in names:
+                first.setdefault(definition.name, number)
+        ranked = sorted(first, key=lambda name: (-mentions[name], name.startswith("_"), first[name]))
+        return [Symbol(key, first[name]) for name in ranked]
+
+    def _imported_by(self, key: str) -> dict[str, str]:
+        if key not in self._imports:
+            targets = self._resolver.linkage(key).targets
+            imports = reversed(self._files[key].imports)
+            self._imports[key] = {other: one.kind for one in imports for other in targets(key, one) if other != key}
+        return self._imports[key]
+
+    def _used_by(self, key: str) -> dict[str, str]:
+        """The files whose top-level definitions this one names, where that takes no import of a file."""
+        if not self._resolver.linkage(key).by_reference:
+            return {}
+        if key not in self._uses:
+            facts = self._files[key]
+            names = facts.references.keys() & self._all_offered
+            terms = {term for name in names for term in facts.references[name][1::4]}
+            values = (
+                v for term in sorted(terms) if self._is_path(key, term) for v in self._resolver.resolve(key, term)
+            )
+            symbols = (value for value in values if isinstance(value, Symbol) and value.key != key)
+            describe = self._resolver.catalog.definition
+            self._uses[key] = {s.key: "reference" for s in symbols if describe(s).name in self._offered(s.key)}
+        return self._uses[key]
+
+    def _is_path(self, key: str, term: int) -> bool:
+        terms = self._files[key].terms
+        while terms[term][0] == Op.MEMBER:
+            term = terms[term][2][0]
+        return terms[term][0] in (Op.GLOBAL, Op.MODULE, Op.LABEL)
+
+    def _offered(self, key: str) -> set[str]:
+        if key not in self._names:
+            facts = self._files[key]
+            spaces = {-1} | {n for n, one in enumerate(facts.definitions) if one.kind in ("namespace", "module")}
+            self._names[key] = {
+                one.name
+                for one in facts.definitions
+                if one.parent in spaces and not one.receiver and one.kind != "namespace"
+            }
+        return self._names[key]
+
+    @cached_property
+    def _referring(self) -> list[str]:
+        return [key for key in self._files if self._resolver.linkage(key).by_reference]
+
+    @cached_property
+    def _all_offered(self) -> set[str]:
+        return {name for key in self._referring for name in self._offered(key)}
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[str]]:
+        table: dict[str, list[str]] = {}
+        for key in self._referring:
+            for name in self._files[key].references.keys() & self._all_offered:
+                table.setdefault(name, []).append(key)
+        return table
+
+    @cached_property
+    def _importers(self) -> dict[str, dict[str, str]]:
+        table: dict[str, dict[str, str]] = {}
+        for key in self._files:
+            for other, kind in self._imported_by(key).items():
+                table.setdefault(other, {})[key] = kind
+        return table

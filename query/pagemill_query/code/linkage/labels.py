@@ -1,0 +1,87 @@
+"""Languages whose parts refer to each other by label: selectors, resources, roles."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pagemill_query.code.catalog import folder_of, folders_above, join, nearest
+from pagemill_query.code.linkage.paths import Linkage
+from pagemill_query.code.values import FOREIGN, UNKNOWN, Guess, Module, Symbol, Values
+
+
+class Labels(Linkage):
+    by_reference = True
+
+    @cached_property
+    def _labelled(self) -> dict[str, list[Symbol]]:
+        table: dict[str, list[Symbol]] = {}
+        for key, facts in self.files.items():
+            for number, definition in enumerate(facts.definitions if self.catalog.family(key) == self.family else ()):
+                table.setdefault(definition.qualified, []).append(Symbol(key, number))
+        return table
+
+    def label(self, key: str, qualified: str) -> Values:
+        return self.choose(key, self._labelled.get(qualified, [])) or (FOREIGN,)
+
+    def choose(self, key: str, candidates: Sequence[Symbol]) -> Values:
+        """The one in this file, or the only nearest one; otherwise guesses."""
+        keys = {symbol.key for symbol in candidates}
+        close = [key] if key in keys else nearest(key, keys)
+        return tuple(symbol if len(close) == 1 else Guess(symbol) for symbol in candidates if symbol.key in close)
+
+
+class Web(Labels):
+    by_reference = False
+
+    def locate(self, key: str, path: str) -> Module | None:
+        folder, slash, name = path.rpartition("/")
+        # Sass leaves out the extension and the underscore of a partial.
+        spellings = (path, f"{path}.scss", f"{folder}{slash}_{name}.scss", f"{path}.css", f"{path}.less")
+        return next(
+            filter(None, (Linkage.locate(self, key, one) for one in (*spellings, join(path, "index.html")))), None
+        )
+
+    def choose(self, key: str, candidates: Sequence[Symbol]) -> Values:
+        if self.catalog.family(key) != self.family:
+            beside = {join(folder_of(key), imported.path) for imported in self.files[key].imports}
+            return tuple(symbol if symbol.key in beside else Guess(symbol) for symbol in candidates)
+        found = self.included(key, candidates)
+        # A style sheet's `#id` means the element of each page that links the sheet.
+        return tuple(v.symbol if isinstance(v, Guess) and key in self.reached(v.symbol.key) else v for v in found)
+
+
+class Terraform(Labels):
+    def locate(self, key: str, path: str) -> Module | None:
+        keys = self.catalog.by_folder.get(join(folder_of(key), path), []) if path.startswith(".") else []
+        keys = [other for other in keys if other.endswith(".tf")]
+        return Module(tuple(keys)) if keys else None
+
+    def choose(self, key: str, candidates: Sequence[Symbol]) -> Values:
+        return tuple(symbol for symbol in candidates if folder_of(symbol.key) == folder_of(key))
+
+    def export(self, module: Module, name: str) -> Values:
+        return self.choose(module.keys[0], self._labelled.get(name, [])) or (UNKNOWN,)
+
+
+class Kubernetes(Labels):
+    def locate(self, key: str, path: str) -> Module | None:
+        target = join(folder_of(key), path)
+        names = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+        found = self.catalog.first([target, *(join(target, name) for name in names)])
+        return Module((found,)) if found else None
+
+
+class Ansible(Labels):
+    """Paths are files, or `role:` and a name."""
+
+    def locate(self, key: str, path: str) -> Module | None:
+        if not path.startswith("role:"):
+            places = (folder_of(key), *(join(folder_of(folder_of(key)), kind) for kind in ("tasks", "vars")))
+            found = self.catalog.first(join(place, path) for place in places)
+            return Module((found,)) if found else None
+        name = path.removeprefix("role:")
+        name = name if "/" in name else name.rpartition(".")[2]
+        for role in (join(folder, inner) for folder in folders_above(key) for inner in (f"roles/{name}", name)):
+            mains = (f"{role}/{kind}/main.{end}" for kind in ("tasks", "handlers", "meta") for end in ("yml", "yaml"))
+            if keys := tuple(main for main in mains if main in self.files):
+                return Module(keys)
+        return None

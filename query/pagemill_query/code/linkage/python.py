@@ -1,0 +1,85 @@
+"""Python's imports: packages, relative imports and source roots."""
+
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+
+from pagemill_query.code.catalog import folder_of, folders_above, join, nearest
+from pagemill_query.code.linkage.paths import Linkage
+from pagemill_query.code.values import UNKNOWN, Module, Values, is_known
+from pagemill_shared.facts import Import
+
+
+class Python(Linkage):
+    def locate(self, key: str, path: str) -> Module | None:
+        name = path.lstrip(".")
+        relative = name.replace(".", "/")
+        if level := len(path) - len(name):
+            above = folders_above(key)
+            return self._at(join(above[level - 1], relative)) if level <= len(above) else None
+        first = name.partition(".")[0]
+        roots = [folder for folder in folders_above(key) if not folder or not self._is_package(folder)]
+        if first in sys.stdlib_module_names:
+            # A module of the project hides one of the standard library only from scripts beside it.
+            roots = [root for root in roots[:1] if root == folder_of(key) and not self._is_package(root)]
+        else:
+            roots += [folder_of(one) for one in nearest(key, self._top_level.get(first, ()))]
+        found = [module for root in roots if (module := self._at(join(root, relative)))]
+        if not found and self._is_package("") and first not in sys.stdlib_module_names and "." in name:
+            # The collection is itself a package, whose name the keys do not show.
+            return self._at(relative.partition("/")[2])
+        return next((module for module in found if module.keys), found[0] if found else None)
+
+    def _is_package(self, folder: str) -> bool:
+        return (f"{folder}/__init__.py" if folder else "__init__.py") in self.files
+
+    def _at(self, path: str) -> Module | None:
+        prefix = f"{path}/" if path else ""
+        if package := self.catalog.first([f"{prefix}__init__.py", f"{prefix}__init__.pyi"]):
+            return Module((package,), path)
+        if module := self.catalog.first([f"{path}.py", f"{path}.pyi"]):
+            return Module((module,))
+        return Module((), path) if path in self._folders else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        holding = {folder_of(key): key for key, facts in self.files.items() if facts.language == "python"}
+        return {folder for key in holding.values() for folder in folders_above(key)}
+
+    @cached_property
+    def _top_level(self) -> dict[str, list[str]]:
+        """The paths of the packages and modules that can be imported from anywhere, by name."""
+        paths = {
+            folder for folder in self._folders if self._is_package(folder) and not self._is_package(folder_of(folder))
+        }
+        roots = {folder for folder in self._folders if folder.rpartition("/")[2] == "src"}
+        for key in self.catalog.by_name.get("pyproject.toml", ()):
+            roots.update(join(folder_of(key), root) for root in self.files[key].settings.get("roots", ()))
+        paths.update(folder for folder in self._folders if folder_of(folder) in roots)
+        paths.update(key.removesuffix(".py") for root in roots for key in self.catalog.by_folder.get(root, ()))
+        table: dict[str, list[str]] = {}
+        for path in paths:
+            table.setdefault(path.rpartition("/")[2], []).append(path)
+        return table
+
+    def _submodule(self, module: Module, name: str) -> Module | None:
+        if module.folder is None:
+            return None
+        return self._at(f"{module.folder}/{name}" if module.folder else name)
+
+    def targets(self, key: str, imported: Import) -> Sequence[str]:
+        module = self.find(key, imported.path)
+        if module and imported.name and (inner := self._submodule(module, imported.name)) and inner.keys:
+            return inner.keys
+        return module.keys if module else ()
+
+    def export(self, module: Module, name: str) -> Values:
+        found = self.exported(module.keys, name)
+        inner = self._submodule(module, name)
+        if inner and not is_known(found):
+            return (inner,)
+        return found or (self.opened(module.keys[0], name) if module.keys else ()) or (UNKNOWN,)
+
+    def offers(self, key: str, name: str) -> bool:
+        listed = self.files[key].settings.get("all")
+        return name in listed if listed else not name.startswith("_")

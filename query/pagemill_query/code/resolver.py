@@ -1,0 +1,416 @@
+"""Evaluate a file's terms against the rest of the project."""
+
+from collections.abc import Iterator
+
+from pagemill_query.code import containers
+from pagemill_query.code.catalog import Catalog
+from pagemill_query.code.linkage import LINKAGES, Linkage
+from pagemill_query.code.values import (
+    FOREIGN,
+    SELF,
+    UNKNOWN,
+    Bindings,
+    Function,
+    Instance,
+    Module,
+    Namespace,
+    Opaque,
+    Open,
+    Shape,
+    Super,
+    Symbol,
+    Value,
+    Values,
+    distinct,
+    is_known,
+)
+from pagemill_shared.facts import CLASS_KINDS, FUNCTION_KINDS, VALUE_KINDS, Op
+
+# Limits on one question, past which the answer is "unknown". They bound the stack and the time on any input.
+_DEEPEST = 64
+_MOST_STEPS = 4000
+_WIDEST = 32
+_MOST_ANCESTORS = 64
+
+_CONSTRUCTORS = ("__init__", "constructor")
+_Question = tuple[str, int, Bindings]
+
+
+class Resolver:
+    """Not safe for threads: it remembers its answers, and what it is in the middle of."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._files = catalog.files
+        self._linkages: dict[str, Linkage] = {}
+        self._answers: dict[_Question, Values] = {}
+        self._ancestries: dict[Instance, Values] = {}
+        self._attached: dict[str, dict[tuple[str, int], list[Symbol]]] = {}
+        self._attaching = 0
+        # An answer that met a cycle or a limit depends on where the question began, so it is kept only for that one.
+        self._provisional: dict[_Question, Values] = {}
+        self._active: set[object] = set()
+        self._cuts = 0
+        self._steps = 0
+
+    def linkage(self, key: str) -> Linkage:
+        return self._linkage_of(self.catalog.family(key))
+
+    def _linkage_of(self, family: str) -> Linkage:
+        if family not in self._linkages:
+            self._linkages[family] = LINKAGES.get(family, Linkage)(family, self.catalog, self)
+        return self._linkages[family]
+
+    def resolve(self, key: str, term: int, bindings: Bindings = ()) -> Values:
+        """What a term names. A variable is given as itself, and not as what it holds."""
+        question = (key, term, bindings)
+        if (answer := self._answers.get(question)) is not None:
+            return answer
+        if not self._active:
+            self._provisional.clear()
+            self._steps = 0
+        self._steps += 1
+        if question in self._active or len(self._active) > _DEEPEST or self._steps > _MOST_STEPS:
+            self._cuts += 1
+            return (UNKNOWN,)
+        if (answer := self._provisional.get(question)) is not None:
+            self._cuts += 1
+            return answer
+        cuts = self._cuts
+        self._active.add(question)
+        try:
+            answer = self._evaluate(key, term, bindings)
+        finally:
+            self._active.discard(question)
+        (self._answers if cuts == self._cuts else self._provisional)[question] = answer
+        return answer
+
+    def value(self, key: str, term: int, bindings: Bindings = ()) -> Values:
+        return self.contents(self.resolve(key, term, bindings))
+
+    def contents(self, values: Values, outer: Bindings = ()) -> Values:
+        """Replace each variable by what it holds."""
+        found: list[Value] = []
+        pending, seen = list(reversed(values)), set()
+        while pending and len(seen) < _WIDEST:
+            value = pending.pop()
+            if not isinstance(value, Symbol) or (held := self.catalog.definition(value)).kind not in VALUE_KINDS:
+                found.append(value)
+            elif value not in seen:
+                seen.add(value)
+                # Python declares a type variable as an ordinary one, far from where it is bound.
+                is_variable = self._files[value.key].terms[held.value][0] == Op.VARIABLE
+                bindings = value.bindings or (outer if is_variable else ())
+                pending += reversed(self.resolve(value.key, held.value, bindings))
+        return distinct(found)[:_WIDEST]
+
+    def _evaluate(self, key: str, term: int, bindings: Bindings) -> Values:
+        op, text, operands = self._files[key].terms[term]
+        match op:
+            case Op.MEMBER:
+                return distinct(m for owner in self.value(key, operands[0], bindings) for m in self.member(owner, text))
+            case Op.DEFINITION:
+                return (Symbol(key, int(text)),)
+            case Op.MODULE:
+                return self.linkage(key).module(key, text)
+            case Op.GLOBAL:
+                inside = int(self._files[key].terms[operands[0]][1]) if operands else -1
+                return self.linkage(key).free(key, text, inside)
+            case Op.LABEL:
+                return self._linkage_of("web" if text[:1] in ".#" else self.catalog.family(key)).label(key, text)
+            case Op.CALL:
+                callees = self._overloads(self.value(key, operands[0], bindings))
+                return distinct(r for callee in callees for r in self._result(callee, key, operands[1:], bindings))
+            case Op.INSTANCE:
+                named = self.contents(self.resolve(key, operands[0], bindings), bindings)
+                arguments = [self.value(key, operand, bindings) for operand in operands[1:]]
+                return distinct(value for kind in named for value in self._instances(kind, arguments))
+            case Op.SELF | Op.SUPER:
+                own = Instance(key, int(self._files[key].terms[operands[0]][1]))
+                return (Super(own),) if op == Op.SUPER else dict(bindings).get(SELF, (own,))
+            case Op.UNION:
+                return distinct(value for operand in operands for value in self.resolve(key, operand, bindings))
+            case Op.FIRST:
+                return self._first(key, operands, bindings)
+            case Op.SIGNATURE:
+                return (Function(key, term, bindings),)
+            case Op.VARIABLE:
+                return dict(bindings).get(text) or (Open(text), *self.value(key, operands[0]))
+            case Op.SEQUENCE | Op.MAPPING | Op.TUPLE:
+                return (Shape(op, tuple([self.value(key, operand, bindings) for operand in operands])),)
+            case Op.PARAMETER:
+                callees = self._overloads(self.value(key, operands[0], bindings))
+                return distinct(value for callee in callees for value in self._parameter(callee, int(text)))
+            case Op.ITEM | Op.EACH | Op.KEY:
+                owners = self.value(key, operands[0], bindings)
+                return distinct(v for owner in owners for v in self._element(owner, op, text, self.catalog.family(key)))
+            case Op.CLASS_OF:
+                return distinct(map(_class_of, self.value(key, operands[0], bindings)))
+            case Op.NOTHING:
+                return ()
+        return (FOREIGN,) if op == Op.FOREIGN else (UNKNOWN,)
+
+    def _first(self, key: str, operands: tuple[int, ...], bindings: Bindings) -> Values:
+        fallback: Values = ()
+        for operand in operands:
+            values = self.resolve(key, operand, bindings)
+            if is_known(values) and (operand == operands[-1] or is_known(self.contents(values))):
+                return values
+            fallback = values or fallback
+        return fallback
+
+    # Types and members
+
+    def _instances(self, kind: Value, arguments: list[Values]) -> Values:
+        if kind is FOREIGN and any(map(is_known, arguments)):
+            return (UNKNOWN,)
+        if isinstance(kind, Shape) and kind.op == Op.CLASS_OF:
+            return kind.parts[0]
+        if not isinstance(kind, Symbol):
+            return (kind,)
+        definition = self.catalog.definition(kind)
+        bindings = tuple(zip(definition.variables, arguments, strict=False))
+        if definition.kind == "type" and not definition.bases:
+            return self.value(kind.key, definition.value, bindings)
+        return (Instance(kind.key, kind.number, bindings or kind.bindings),)
+
+    def member(self, owner: Value, name: str) -> Values:
+        match owner:
+            case Instance():
+                return self._inherited(owner, self.ancestry(owner), name)
+            case Module():
+                return self._linkage_of(self.catalog.family(owner.keys[0]) if owner.keys else "python").export(
+                    owner, name
+                )
+            case Symbol() if self.catalog.family(owner.key) == "terraform":
+                sources = self.value(owner.key, self.catalog.definition(owner).value)
+                return distinct(found for source in sources for found in self.member(source, name))
+            case Symbol():
+                if self.catalog.definition(owner).kind == "type":
+                    return distinct(m for one in self._instances(owner, []) for m in self._alias_member(one, name))
+                return self.member(Instance(owner.key, owner.number, owner.bindings), name)
+            case Super():
+                return self._inherited(owner.instance, self.ancestry(owner.instance)[1:], name)
+            case Namespace():
+                return self._linkage_of(owner.family).within(owner.name, name) or (FOREIGN,)
+            case Shape(op=Op.SEQUENCE | Op.MAPPING | Op.TUPLE):
+                return containers.method(owner, name)
+        return (FOREIGN,) if owner is FOREIGN else (UNKNOWN,)
+
+    def _alias_member(self, target: Value, name: str) -> Values:
+        return (UNKNOWN,) if isinstance(target, Symbol) else self.member(target, name)
+
+    def _inherited(self, receiver: Instance, ancestors: Values, name: str) -> Values:
+        found: list[Value] = []
+        for ancestor in ancestors:
+            if isinstance(ancestor, Shape) and not found and ancestor.op != Op.SIGNATURE:
+                return (*containers.method(ancestor, name), UNKNOWN)
+            if not isinstance(ancestor, Instance) or not (members := self._own(ancestor, name)):
+                continue
+            bindings = ancestor.bindings
+            if ancestor != receiver or bindings:
+                bindings = (*bindings, (SELF, (receiver,)))
+            found += [Symbol(symbol.key, symbol.number, bindings) for symbol in members]
+            # An assignment to `self.x` declares nothing, so a base class may still say what `x` is.
+            if any(symbol.number < len(self._files[symbol.key].definitions) for symbol in members):
+                break
+        if not found and name == "then" and self.catalog.family(receiver.key) == "javascript":
+            # A promise is recorded as what it holds.
+            callback = Shape(Op.SIGNATURE, ((UNKNOWN,), (receiver,)))
+            return (Shape(Op.SIGNATURE, ((UNKNOWN,), (callback,))), UNKNOWN)
+        return tuple(found) or (UNKNOWN,)
+
+    def _own(self, owner: Instance, name: str) -> list[Symbol]:
+        facts = self._files[owner.key]
+        members = [
+            Symbol(owner.key, number)
+            for number in facts.defined.get(name, ())
+            if (definition := facts.definition(number)).parent == owner.number and not definition.receiver
+        ]
+        linkage = self.linkage(owner.key)
+        members += [symbol for symbol in linkage.reopened(owner, name) if symbol not in members]
+        if linkage.attaches:
+            members += [s for s in self._attached_by_owner(name).get((owner.key, owner.number), ()) if s not in members]
+        return members
+
+    def _attached_by_owner(self, name: str) -> dict[tuple[str, int], list[Symbol]]:
+        """The methods of this name that are written outside their types."""
+        if name in self._attached:
+            return self._attached[name]
+        if self._attaching > 1:
+            return {}
+        table = self._attached[name] = {}
+        # The table is kept, so it is built apart from the question that first needs it.
+        state = self._active, self._provisional, self._steps, self._cuts
+        self._active, self._provisional = set(), {}
+        self._attaching += 1
+        for symbol in self.catalog.defined(name):
+            for owner in self.owners(symbol) if self.catalog.definition(symbol).receiver else ():
+                table.setdefault((owner.key, owner.number), []).append(symbol)
+        self._attaching -= 1
+        self._active, self._provisional, self._steps, self._cuts = state
+        return table
+
+    def owners(self, symbol: Symbol) -> list[Instance]:
+        """The types of which a definition is a member."""
+        definition = self.catalog.definition(symbol)
+        if definition.receiver:
+            named = self.value(symbol.key, definition.receiver)
+            return [one for kind in named for one in self._instances(kind, []) if isinstance(one, Instance)]
+        parent = definition.parent
+        is_member = parent >= 0 and self._files[symbol.key].definition(parent).kind in CLASS_KINDS
+        return [Instance(symbol.key, parent)] if is_member else []
+
+    def ancestry(self, instance: Instance) -> Values:
+        """The type and its bases, in the order in which a member is looked for."""
+        if (known := self._ancestries.get(instance)) is not None:
+            return known
+        cuts = self._cuts
+        line = self._linearize(instance, ())
+        if cuts == self._cuts:
+            self._ancestries[instance] = line
+        return line
+
+    def _linearize(self, instance: Instance, below: tuple[tuple[str, int], ...]) -> Values:
+        below = (*below, (instance.key, instance.number))
+        lines: list[Values] = []
+        for base in self._bases(instance):
+            self._steps += 1
+            if not isinstance(base, Instance):
+                lines.append((base,))
+            elif (known := self._ancestries.get(base)) is not None:
+                lines.append(known)
+            elif (base.key, base.number) in below or len(below) > 24 or self._steps > _MOST_STEPS:
+                self._cuts += 1
+            else:
+                lines.append(self._linearize(base, below))
+        if self.catalog.family(instance.key) == "go":
+            by_depth = sorted(((depth, one) for line in lines for depth, one in enumerate(line)), key=lambda p: p[0])
+            return distinct([instance, *(one for _, one in by_depth)])[:_MOST_ANCESTORS]
+        # A base that several share comes after all of them, as in Python's method resolution order.
+        flat = [instance, *(one for line in lines for one in line)]
+        return distinct(reversed(flat))[::-1][:_MOST_ANCESTORS]
+
+    def _bases(self, instance: Instance) -> Iterator[Value]:
+        for term in self.catalog.definition(instance).bases:
+            yield from self.value(instance.key, term, instance.bindings)
+        if self.catalog.family(instance.key) == "rust":
+            for symbol in self._attached_by_owner("impl").get((instance.key, instance.number), ()):
+                yield from self.value(symbol.key, self.catalog.definition(symbol).value)
+
+    def _element(self, owner: Value, op: int, position: str, family: str) -> Values:
+        if isinstance(owner, Symbol) and family == "python":
+            return (owner,)
+        if isinstance(owner, Instance):
+            if op == Op.ITEM:
+                found = self._returned(owner, "__getitem__") + self.contents(self.member(owner, "[]"))
+            else:
+                iterators = [one for one in self._returned(owner, "__iter__") if isinstance(one, Shape)]
+                found = distinct(value for shape in iterators for value in containers.each(shape, family))
+            shapes = [ancestor for ancestor in self.ancestry(owner) if isinstance(ancestor, Shape)]
+            if is_known(found) or not shapes:
+                return found or (UNKNOWN,)
+            owner = shapes[0]
+        if not isinstance(owner, Shape):
+            return (UNKNOWN,)
+        if op == Op.ITEM:
+            return containers.item(owner, position)
+        return containers.key(owner) if op == Op.KEY else containers.each(owner, family)
+
+    # Calls
+
+    def _overloads(self, callees: Values) -> Values:
+        """Where signatures are declared, callers see those and not the implementation."""
+        if len(callees) < 2:
+            return callees
+        declared = [c for c in callees if isinstance(c, Symbol) and self.catalog.definition(c).kind == "signature"]
+        return tuple(declared) or callees
+
+    def _returned(self, owner: Instance, method: str) -> Values:
+        methods = [found for found in self.member(owner, method) if isinstance(found, Symbol)]
+        return distinct(value for found in methods for value in self._result(found, owner.key, (), ()))
+
+    def _signatures(self, callee: Value) -> list[Function | Shape]:
+        found: Values = (callee,)
+        if isinstance(callee, Instance):
+            found = self.contents(self.member(callee, "()") + self.member(callee, "__call__")) + self.ancestry(callee)
+        elif isinstance(callee, Symbol) and self.catalog.definition(callee).kind in CLASS_KINDS:
+            found = distinct(one for name in _CONSTRUCTORS for one in self.member(callee, name))
+        signatures: list[Function | Shape] = []
+        for one in found:
+            if isinstance(one, Symbol) and (definition := self.catalog.definition(one)).kind in FUNCTION_KINDS:
+                if self._files[one.key].terms[definition.value][0] == Op.SIGNATURE:
+                    signatures.append(Function(one.key, definition.value, one.bindings))
+            elif isinstance(one, Function) or (isinstance(one, Shape) and one.op == Op.SIGNATURE):
+                signatures.append(one)
+        return signatures
+
+    def _slot(self, signature: Function | Shape, position: int) -> Values:
+        """The result at position 0, then the parameters."""
+        if isinstance(signature, Shape):
+            return signature.parts[position] if position < len(signature.parts) else (UNKNOWN,)
+        slots = self._files[signature.key].terms[signature.term][2]
+        return self.value(signature.key, slots[position], signature.bindings) if position < len(slots) else (UNKNOWN,)
+
+    def _parameter(self, callee: Value, position: int) -> Values:
+        return distinct(v for one in self._signatures(callee) for v in self._slot(one, position + 1)) or (UNKNOWN,)
+
+    def _result(self, callee: Value, key: str, arguments: tuple[int, ...], bindings: Bindings) -> Values:
+        if isinstance(callee, Shape) and callee.op == Op.CLASS_OF:
+            return callee.parts[0]
+        if isinstance(callee, Symbol) and self.catalog.definition(callee).kind not in FUNCTION_KINDS:
+            return self._instances(callee, [])
+        signatures = self._signatures(callee)
+        found: list[Value] = [] if signatures else [UNKNOWN]
+        for signature in signatures:
+            result = self._slot(signature, 0)
+            if arguments and isinstance(signature, Function) and _is_generic(result):
+                learnt: dict[str, Values] = {}
+                for position, argument in enumerate(arguments[:4], 1):
+                    if _is_generic(declared := self._slot(signature, position)):
+                        self._unify(declared, self.value(key, argument, bindings), learnt)
+                result = self._slot(Function(signature.key, signature.term, (*signature.bindings, *learnt.items())), 0)
+            found += result
+        return tuple(found)
+
+    def _unify(self, declared: Values, given: Values, learnt: dict[str, Values], depth: int = 0) -> None:
+        """Learn what type variables stand for, from an argument and the parameter that takes it."""
+        if depth > 2 or not is_known(given):
+            return
+        for pattern in declared:
+            if isinstance(pattern, Open):
+                learnt.setdefault(pattern.name, given)
+                continue
+            for value in given[:4]:
+                for inner, actual in self._matching_parts(pattern, value):
+                    self._unify(inner, actual, learnt, depth + 1)
+
+    def _matching_parts(self, pattern: Value, value: Value) -> list[tuple[Values, Values]]:
+        match pattern, value:
+            case Shape(op=Op.CLASS_OF), Symbol():
+                return [(pattern.parts[0], self._instances(value, []))]
+            case Function(), _:
+                return [(self._slot(pattern, 0), self._result(value, pattern.key, (), ()))]
+            case Shape(), Shape() if pattern.op == value.op:
+                return list(zip(pattern.parts, value.parts, strict=False))
+            case Instance(), Instance() if (pattern.key, pattern.number) == (value.key, value.number):
+                return [(a, b) for (_, a), (_, b) in zip(pattern.bindings, value.bindings, strict=False)]
+        return []
+
+
+def _class_of(value: Value) -> Value:
+    if isinstance(value, Instance):
+        return Symbol(value.key, value.number, value.bindings)
+    return value if isinstance(value, Opaque) else Shape(Op.CLASS_OF, ((value,),))
+
+
+def _is_generic(values: Values, depth: int = 0) -> bool:
+    for value in values:
+        if isinstance(value, Open | Function):
+            return True
+        inner = value.parts if isinstance(value, Shape) else ()
+        if isinstance(value, Instance):
+            inner = tuple(bound for _, bound in value.bindings)
+        if depth < 2 and any(_is_generic(part, depth + 1) for part in inner):
+            return True
+    return False
