@@ -27,7 +27,7 @@ class Op(IntEnum):
     MEMBER = 6
     """The member `text` of the operand."""
     CALL = 7
-    """The result of calling the first operand with the others."""
+    """The result of calling the first operand with the others. The last `text` of them are type arguments."""
     INSTANCE = 8
     """A value of the type that the first operand names; the others are its type arguments."""
     SELF = 9
@@ -54,6 +54,10 @@ class Op(IntEnum):
     CLASS_OF = 22
     LABEL = 23
     """Whatever has the qualified name `text`: a selector, a resource, a label."""
+    GUARD = 24
+    """The result of a function that tells whether its argument has the operand's type."""
+    PROVEN = 25
+    """The type that the operand, a guard, proves."""
 
 
 Term = tuple[int, str, tuple[int, ...]]

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, dotted, local, make, member
-from pagemill_ingest.code.walker import Walker, line, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, line, parse, part, parts, text
 from pagemill_shared.facts import MENTION, FileFacts, Op
 from pagemill_shared.languages import language_of
 
@@ -133,7 +133,7 @@ class Native(ClassWalker):
             return self.children(node.child_by_field_name("body"))
 
     def on_using_declaration(self, node: Node) -> Expr:
-        path = (parts(node) or [node])[-1]
+        path = last_part(node) or node
         if any(child.type == "namespace" for child in node.children):
             self.draft.opened.append(dotted(text(path).strip(":").replace("::", ".")))
         elif self.scope.kind != "class":
@@ -165,7 +165,7 @@ class Native(ClassWalker):
                 self.at(current, "size")
             scopes += current.children_by_field_name("scope")
             inner = current.child_by_field_name("declarator") or current.child_by_field_name("name")
-            current = inner or (parts(current) or [None])[-1]
+            current = inner or last_part(current)
         return current, scopes, parameters, min(dimensions, 4)
 
     def on_declaration(self, node: Node) -> Expr:
@@ -263,5 +263,5 @@ class Native(ClassWalker):
         return local(self.at(node, "argument"))
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        owner = [self.visit(child) for child in parts(node)][0]
+        owner = self.first_child(node)
         return make(Op.FIRST, make(Op.ITEM, owner), owner)

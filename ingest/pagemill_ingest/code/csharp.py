@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import FOREIGN, UNKNOWN, Entity, Expr, dotted, make
-from pagemill_ingest.code.walker import Walker, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 
@@ -25,7 +25,7 @@ class CSharp(ClassWalker):
     _conditional: Expr = UNKNOWN
 
     def on_using_directive(self, node: Node) -> Expr:
-        alias, path = node.child_by_field_name("name"), (parts(node) or [node])[-1]
+        alias, path = node.child_by_field_name("name"), (last_part(node) or node)
         if alias and alias != path:
             self.use_name(text(path).partition("<")[0], path, alias)
         else:
@@ -153,7 +153,7 @@ class CSharp(ClassWalker):
         return self.closure(node, parameters, node.child_by_field_name("body"))
 
     def on_argument(self, node: Node) -> Expr:
-        return self.expecting((parts(node) or [None])[-1], self.expectation(node))
+        return self.expecting(last_part(node), self.expectation(node))
 
     def on_generic_name(self, node: Node) -> Expr:
         self.visit(part(node, "type_argument_list"))
@@ -176,7 +176,7 @@ class CSharp(ClassWalker):
 
     def on_conditional_access_expression(self, node: Node) -> Expr:
         self._conditional = self.at(node, "condition")
-        return self.visit(parts(node)[-1])
+        return self.visit(last_part(node))
 
     def on_invocation_expression(self, node: Node) -> Expr:
         return self.call(self.at(node, "function"), parts(node.child_by_field_name("arguments")))

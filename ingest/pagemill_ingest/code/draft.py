@@ -80,6 +80,7 @@ class Entity:
     variables: list[str] = field(default_factory=list)
     private: bool = False
     implied: bool = False
+    annotated: bool = False
     number: int = -1
 
     @property
@@ -105,6 +106,7 @@ class Draft:
         self.opened: list[Expr] = []
         self.sees_members = False
         """Whether a method sees the members of its class by their bare names."""
+        self.hoists = False
         self._imports: dict[Import, None] = {}
         self._numbers: dict[Term, int] = {(Op.UNKNOWN.value, "", ()): 0}
         self._packed: dict[int, tuple[int, Expr]] = {}
@@ -187,7 +189,7 @@ class Draft:
     def _look_up(self, name: str, origin: Scope) -> Expr:
         scope: Scope | None = origin
         while scope:
-            if name in scope.ever and scope.kind != "class":
+            if name in scope.ever and (scope.kind == "file" or (self.hoists and scope.kind != "class")):
                 return scope.declared.get(name) or union(scope.ever[name])
             scope = scope.parent
         # Members can be inherited or written in another file, so the query side looks for them.

@@ -115,7 +115,11 @@ class Go(Walker):
         for declaration in parts(node.child_by_field_name("type_parameters")):
             bound = self.at(declaration, "type")
             for name in declaration.children_by_field_name("name"):
-                self.type_variable(entity, name, bound)
+                # A method may rename its type's variables, so those go by position.
+                label = str(len(entity.variables)) if entity else text(name)
+                self.bind(text(name), make(Op.VARIABLE, bound, text=label))
+                if entity:
+                    entity.variables.append(label)
 
     # Functions
 
@@ -139,8 +143,8 @@ class Go(Walker):
         with self.inside("function", entity):
             self._type_parameters(node, None)
             receiver = node.child_by_field_name("receiver")
-            for name in re.findall(r"\w+", text(receiver).partition("[")[2]):
-                self.bind(name, make(Op.VARIABLE, UNKNOWN, text=name))
+            for position, name in enumerate(re.findall(r"\w+", text(receiver).partition("[")[2])):
+                self.bind(name, make(Op.VARIABLE, UNKNOWN, text=str(position)))
             self._parameters(receiver)
             parameters = self._parameters(node.child_by_field_name("parameters"))
             result = node.child_by_field_name("result")
@@ -274,4 +278,4 @@ class Go(Walker):
         return make(Op.ITEM, operand)
 
     def on_slice_expression(self, node: Node) -> Expr:
-        return local([self.visit(child) for child in parts(node)][0])
+        return local(self.first_child(node))

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, dotted, make
-from pagemill_ingest.code.walker import Walker, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
@@ -41,7 +41,7 @@ class Java(ClassWalker):
 
     def on_scoped_type_identifier(self, node: Node) -> Expr:
         outer = self.visit(part(node))
-        return self.instance(self.access(outer[2][0] if outer[0] is Op.INSTANCE else outer, parts(node)[-1]))
+        return self.instance(self.access(outer[2][0] if outer[0] is Op.INSTANCE else outer, last_part(node)))
 
     def on_generic_type(self, node: Node) -> Expr:
         kind = self.visit(part(node))
@@ -90,7 +90,7 @@ class Java(ClassWalker):
     def _parameter(self, node: Node) -> Parameter:
         if node.type == "spread_parameter":
             kinds = [self.visit(child) for child in parts(node)[:-1]]
-            return Parameter(part(parts(node)[-1]), kinds[-1] if kinds else UNKNOWN, repeated=True)
+            return Parameter(part(last_part(node)), kinds[-1] if kinds else UNKNOWN, repeated=True)
         self.visit(part(node, "modifiers"))
         return Parameter(node.child_by_field_name("name") or node, self.at(node, "type"))
 

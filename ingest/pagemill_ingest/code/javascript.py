@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from pagemill_ingest.code.draft import FOREIGN, NOTHING, UNKNOWN, Entity, Expr, local, make, member, union
-from pagemill_ingest.code.typescript import Types
-from pagemill_ingest.code.walker import Walker, line, parse, part, parts, text
+from pagemill_ingest.code.draft import FOREIGN, NOTHING, UNKNOWN, Entity, Expr, is_linked, local, make, member, union
+from pagemill_ingest.code.typescript import Types, with_semicolons
+from pagemill_ingest.code.walker import Walker, last_part, line, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 from pagemill_shared.languages import language_of
 
@@ -15,7 +15,17 @@ _EXITS = {"return_statement", "throw_statement", "continue_statement", "break_st
 
 def read(key: str, source: str) -> FileFacts:
     language = language_of(key) or "javascript"
-    return JavaScript(language).read(parse(language, source))
+    root = parse(language, source)
+    if root.has_error and language != "javascript" and (repaired := with_semicolons(source)) != source:
+        root = min(root, parse(language, repaired), key=_broken_bytes)
+    return JavaScript(language).read(root)
+
+
+def _broken_bytes(root: Node) -> int:
+    broken = [root]
+    for node in broken:
+        broken += [] if node.is_error else [child for child in node.children if child.has_error]
+    return sum(node.end_byte - node.start_byte for node in broken if node.is_error)
 
 
 def _unquoted(node: Node | None) -> str:
@@ -26,11 +36,26 @@ def _has(node: Node, *words: str) -> bool:
     return any(child.type in words for child in node.children)
 
 
+def _built_in(name: str, argument: Expr) -> Expr | None:
+    match name:
+        case "Object.values":
+            return make(Op.SEQUENCE, make(Op.ITEM, argument))
+        case "Object.entries":
+            return make(Op.SEQUENCE, make(Op.TUPLE, FOREIGN, make(Op.ITEM, argument)))
+        case "Array.from":
+            return make(Op.SEQUENCE, make(Op.EACH, argument))
+        case "Object.freeze" | "Promise.resolve" | "Promise.all":
+            return local(argument)
+    return None
+
+
 class JavaScript(Types):
     literals = "string number regex true false comment jsx_text jsx_closing_element statement_identifier"
     nulls = "null undefined"
     blocks = "statement_block for_statement switch_body"
     wrappers = "parenthesized_expression await_expression non_null_expression sequence_expression jsx_expression"
+
+    hoists = True
 
     on_identifier = on_shorthand_property_identifier = Walker.name
 
@@ -144,7 +169,7 @@ class JavaScript(Types):
 
     def function(self, node: Node, entity: Entity | None, this: Expr | None = None, expected: Expr = UNKNOWN) -> Expr:
         with self.inside("function", entity) as scope:
-            self.type_parameters(node, None)
+            self.type_parameters(node, entity)
             if node.type != "arrow_function":
                 self.bind("this", this or UNKNOWN)
             if node.type == "function_expression" and (own := node.child_by_field_name("name")):
@@ -257,6 +282,7 @@ class JavaScript(Types):
         annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
         entity = self.define(node, name, "field", bind=False)
         entity.implied = entity.implied or bool(self.this and not self.this.name)
+        entity.annotated = annotation is not None
         with self.inside("function", entity):
             self.bind("this", self.own())
             for decorator in parts(node, "decorator"):
@@ -349,7 +375,7 @@ class JavaScript(Types):
         if inner and inner.type == "await_expression":
             inner = part(inner)
         function = inner.child_by_field_name("function") if inner and inner.type == "call_expression" else None
-        return function is not None and function.child_count == 0 and text(function) in ("require", "import")
+        return function is not None and function.child_count < 2 and text(function) in ("require", "import")
 
     def _required(self, name: Node, module: Expr) -> Expr:
         if name.type == "identifier":
@@ -391,7 +417,7 @@ class JavaScript(Types):
             if isinstance(held, Entity):
                 held.value = held.value if held.kind != "variable" else make(Op.FIRST, held.value, value)
             else:
-                self.bind(name, make(Op.FIRST, scope.current[name], value), scope)
+                self.bind(name, local(union([scope.current[name], value])), scope)
         return value
 
     def _assign_member(self, node: Node, left: Node, right: Node) -> Expr:
@@ -444,7 +470,7 @@ class JavaScript(Types):
 
     def _outer(self, name: str) -> Expr:
         scope = self.holder(name)
-        return scope.current[name] if scope else UNKNOWN
+        return scope.current[name] if scope else self.lookup(name)
 
     def _tests(self, condition: Node | None, holds: bool) -> list[tuple[str, Expr]]:
         proved, pending = [], [(condition, holds)]
@@ -459,14 +485,18 @@ class JavaScript(Types):
             elif operator == "instanceof" and truth and [p.type for p in parts(node)] == ["identifier"] * 2:
                 name, kind = parts(node)
                 proved.append((text(name), self.instance(self.lookup(text(kind)))))
-        return proved
+            elif node.type == "call_expression" and truth:
+                function, argument = part(node), part(node.child_by_field_name("arguments"))
+                if function and argument and function.type == argument.type == "identifier":
+                    proved.append((text(argument), make(Op.PROVEN, make(Op.CALL, self.lookup(text(function))))))
+        return [(name, kind) for name, kind in proved if not is_linked(self._outer(name))]
 
     def on_if_statement(self, node: Node) -> Expr:
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
         self.visit(condition)
         self._branch(body, condition)
         self.at(node, "alternative")
-        last = (parts(body) or [body])[-1] if body and body.type == "statement_block" else body
+        last = (last_part(body) or body) if body and body.type == "statement_block" else body
         if last and last.type in _EXITS:
             self.narrow(self._tests(condition, False))
         return UNKNOWN
@@ -504,9 +534,12 @@ class JavaScript(Types):
         # The grammar reads `await f<T>(x)` and `!f<T>(x)` as calls of the whole prefix.
         while function and function.type in ("await_expression", "unary_expression"):
             function = part(function)
-        result = self.call(self.visit(function), arguments)
-        for argument in parts(node.child_by_field_name("type_arguments")):
-            self.type(argument)
+        callee = self.visit(function)
+        result = self.call(callee, arguments)
+        if kinds := [self.type(argument) for argument in parts(node.child_by_field_name("type_arguments"))]:
+            return make(Op.CALL, *result[2], *kinds, text=str(len(kinds)))
+        if arguments and callee[0] is Op.MEMBER and callee[2][0][0] is Op.GLOBAL:
+            return _built_in(text(function), result[2][1]) or result
         return result
 
     def on_new_expression(self, node: Node) -> Expr:

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, dotted, make
-from pagemill_ingest.code.walker import Walker, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type")
@@ -49,7 +49,7 @@ class Kotlin(ClassWalker):
     def on_function_type(self, node: Node) -> Expr:
         listed = parts(part(node, "function_type_parameters"))
         return make(
-            Op.SIGNATURE, self.visit(parts(node)[-1]), *(self.visit(part(one, *_TYPES) or one) for one in listed)
+            Op.SIGNATURE, self.visit(last_part(node)), *(self.visit(part(one, *_TYPES) or one) for one in listed)
         )
 
     def _header(self, node: Node, entity: Entity | None) -> None:
@@ -136,7 +136,7 @@ class Kotlin(ClassWalker):
             return self.closure(node, parameters, part(node, "statements"))
 
     def on_value_argument(self, node: Node) -> Expr:
-        return self.expecting((parts(node) or [None])[-1], self.expectation(node))
+        return self.expecting(last_part(node), self.expectation(node))
 
     on_annotated_lambda = on_value_argument
 
@@ -161,4 +161,4 @@ class Kotlin(ClassWalker):
         return self.call(self.visit(function), arguments)
 
     def on_indexing_expression(self, node: Node) -> Expr:
-        return make(Op.ITEM, [self.visit(child) for child in parts(node)][0])
+        return make(Op.ITEM, self.first_child(node))

@@ -27,9 +27,7 @@ _TARGETS = {
     "priorityClassName": "PriorityClass",
     "namespace": "Namespace",
 }
-_FILE_LISTS = (
-    "resources bases components crds patches patchesStrategicMerge patchesJson6902 transformers generators".split()
-)
+_FILE_LISTS = ("resources", "bases", "components", "crds", "patches", "patchesStrategicMerge", "patchesJson6902")
 
 
 def read_documents(draft: Draft, documents: list[Item]) -> bool:

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import UNKNOWN, Expr, dotted, local, make, member, union
-from pagemill_ingest.code.walker import parse, part, parts, text
+from pagemill_ingest.code.walker import last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 
@@ -22,6 +22,8 @@ class Php(ClassWalker):
     wrappers = "parenthesized_expression optional_type clone_expression"
     sees_members = False
     overloads = False
+
+    on_compound_statement = ClassWalker.perhaps
 
     def on_namespace_definition(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -43,7 +45,7 @@ class Php(ClassWalker):
     def on_require_expression(self, node: Node) -> Expr:
         target = part(node)
         while target and target.type in ("parenthesized_expression", "binary_expression"):
-            target = (parts(target) or [None])[-1]
+            target = last_part(target)
         if path := text(part(target, "string_content")):
             self.draft.depend(path.lstrip("/"), kind="include")
         return self.children(node)
@@ -176,7 +178,7 @@ class Php(ClassWalker):
         return self.call(self.at(node, "function"), parts(node.child_by_field_name("arguments")))
 
     def on_argument(self, node: Node) -> Expr:
-        return self.visit((parts(node) or [None])[-1])
+        return self.visit(last_part(node))
 
     def on_object_creation_expression(self, node: Node) -> Expr:
         return self.construct(self.instance(self.visit(part(node))), parts(part(node, "arguments")))

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from pagemill_ingest.code.draft import FOREIGN, NOTHING, UNKNOWN, Entity, Expr, local, make, member, union
-from pagemill_ingest.code.walker import Walker, line, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, line, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 _PATTERNS = {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
@@ -29,6 +29,8 @@ class Python(Walker):
     )
     mappings = "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict WeakValueDictionary"
     boxes = "Awaitable ContextManager AbstractContextManager AsyncContextManager"
+
+    hoists = True
 
     _quoted = False
 
@@ -108,7 +110,7 @@ class Python(Walker):
         for parameter in parts(node.child_by_field_name("type_parameters")):
             inner = part(parameter)
             if inner and inner.type == "constrained_type":
-                self.type_variable(entity, part(inner), self._type(parts(inner)[-1]))
+                self.type_variable(entity, part(inner), self._type(last_part(inner)))
             else:
                 self.type_variable(entity, inner)
 
@@ -218,6 +220,8 @@ class Python(Walker):
                 return union(kinds)
             case "Final" | "ClassVar" | "Annotated" | "Required" | "NotRequired" | "InitVar":
                 return kinds[0]
+            case "TypeGuard" | "TypeIs":
+                return make(Op.GUARD, kinds[0])
             case "Coroutine":
                 return kinds[-1]
             case "type" | "Type":
@@ -243,7 +247,7 @@ class Python(Walker):
             self._assign(left, declared or value, declared is not None)
         elif self.scope.kind in ("file", "class"):
             entity = self.define(node, left, "field" if self.scope.kind == "class" else "variable")
-            entity.value = declared or value
+            entity.value, entity.annotated = declared or value, declared is not None
             for use in self.draft.uses[first:]:
                 use.inside = entity
             if entity.name == "__all__" and right and right.type in _PATTERNS and self.scope is self.top:
@@ -385,10 +389,10 @@ class Python(Walker):
         return UNKNOWN
 
     def on_class_pattern(self, node: Node) -> Expr:
-        return self.instance([self.visit(child) for child in parts(node)][0])
+        return self.instance(self.first_child(node))
 
     def on_keyword_pattern(self, node: Node) -> Expr:
-        return self.visit(parts(node)[-1])
+        return self.visit(last_part(node))
 
     on_case_pattern = Walker.last_child
 

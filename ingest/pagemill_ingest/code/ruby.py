@@ -19,6 +19,7 @@ class Ruby(ClassWalker):
     overloads = False
 
     on_constant = Walker.name
+    on_then = on_else = Walker.perhaps
 
     def on_class(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")

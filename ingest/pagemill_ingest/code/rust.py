@@ -17,7 +17,10 @@ def read(key: str, source: str) -> FileFacts:
 
 
 class Rust(Walker):
-    literals = "string_literal raw_string_literal integer_literal line_comment block_comment primitive_type lifetime attribute_item"
+    literals = (
+        "string_literal raw_string_literal integer_literal line_comment block_comment primitive_type lifetime "
+        "attribute_item"
+    )
     blocks = "match_arm if_expression while_expression"
     wrappers = (
         "parenthesized_expression try_expression await_expression reference_type pointer_type dynamic_type "
@@ -292,7 +295,7 @@ class Rust(Walker):
     on_unary_expression = on_reference_expression
 
     def on_index_expression(self, node: Node) -> Expr:
-        return make(Op.ITEM, [self.visit(child) for child in parts(node)][0])
+        return make(Op.ITEM, self.first_child(node))
 
     def on_macro_invocation(self, node: Node) -> Expr:
         self.call(self.at(node, "macro"), ())

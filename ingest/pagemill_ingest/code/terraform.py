@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, make, member
-from pagemill_ingest.code.walker import Walker, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
 _PREFIXES = {"resource": "", "data": "data", "variable": "var", "module": "module", "output": "output"}
@@ -44,7 +44,7 @@ class Terraform(Walker):
     def _module(self, entity: Entity, attributes: list[tuple[Node, Node]]) -> None:
         for attribute, name in attributes:
             if text(name) == "source":
-                path = text(parts(attribute)[-1]).strip('"')
+                path = text(last_part(attribute)).strip('"')
                 self.draft.depend(path, kind="module")
                 entity.value = make(Op.MODULE, text=path)
         for _, name in attributes:
@@ -52,7 +52,8 @@ class Terraform(Walker):
 
     def on_variable_expr(self, node: Node) -> Expr:
         """The grammar lays `a.b.c` out as siblings."""
-        steps, sibling = [], node.next_named_sibling
+        steps: list[Node] = []
+        sibling = node.next_named_sibling
         while sibling and sibling.type in ("get_attr", "index") and len(steps) < 3:
             steps += parts(sibling, "identifier")
             sibling = sibling.next_named_sibling

@@ -1,12 +1,26 @@
 """What TypeScript adds to JavaScript: types, and the declarations of them."""
 
+import re
 from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
 from pagemill_ingest.code.draft import FOREIGN, NOTHING, UNKNOWN, Entity, Expr, make, union
-from pagemill_ingest.code.walker import Walker, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, part, parts, text
 from pagemill_shared.facts import Op
+
+_GENERIC_SIGNATURE = re.compile(r"\s+<[A-Z]\w*(?:[,>]| extends | = |$)")
+
+
+def with_semicolons(source: str) -> str:
+    """End the member before a generic call signature, which the grammar takes for that member's type arguments."""
+    lines, is_open = source.split("\n"), False
+    for number, line in enumerate(lines):
+        if is_open and _GENERIC_SIGNATURE.match(line):
+            lines[number] = f";{line}"
+        if (code := line.partition("//")[0].strip()) and not code.startswith(("*", "/*")):
+            is_open = not code.endswith((";", ",", "{", "(", "=", ":", "=>", "|", "&"))
+    return "\n".join(lines)
 
 
 class Types(Walker, ABC):
@@ -52,6 +66,9 @@ class Types(Walker, ABC):
                 return make(Op.ITEM, owner)
             case "type_query":
                 return make(Op.FIRST, self.visit(part(node)))
+            case "type_predicate_annotation":
+                predicate = part(node)
+                return make(Op.GUARD, self.type(predicate and predicate.child_by_field_name("type")))
             case "this_type":
                 return self.own()
             case "predefined_type":
@@ -147,5 +164,5 @@ class Types(Walker, ABC):
 
     def on_type_assertion(self, node: Node) -> Expr:
         kind = self.type(part(part(node)))
-        self.expecting(parts(node)[-1], kind)
+        self.expecting(last_part(node), kind)
         return kind

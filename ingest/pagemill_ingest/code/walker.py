@@ -64,7 +64,14 @@ def parts(node: Node | None, *types: str) -> list[Node]:
 
 
 def part(node: Node | None, *types: str) -> Node | None:
-    return next(iter(parts(node, *types)), None)
+    for child in node.named_children if node else ():
+        if child.type in types if types else not child.is_extra:
+            return child
+    return None
+
+
+def last_part(node: Node | None) -> Node | None:
+    return next(reversed(parts(node)), None)
 
 
 class Walker:
@@ -86,6 +93,8 @@ class Walker:
     boxes: ClassVar[str] = ""
     """Library types that stand in for their first argument."""
     sees_members: ClassVar[bool] = False
+    hoists: ClassVar[bool] = False
+    """Whether a local name can be used above the line that binds it."""
 
     _rules: ClassVar[dict[str, Rule]]
     _shapes: ClassVar[dict[str, Op]]
@@ -104,7 +113,7 @@ class Walker:
 
     def __init__(self, language: str) -> None:
         self.draft = Draft(language)
-        self.draft.sees_members = self.sees_members
+        self.draft.sees_members, self.draft.hoists = self.sees_members, self.hoists
         self.top = self.scope = Scope(None, "file", None)
         self.this: Entity | None = None
         """The type whose methods are being read."""
@@ -122,9 +131,12 @@ class Walker:
             # Skipping the scopes between keeps lookups short however deep the nesting goes.
             self.scope = Scope(self.top, scope.kind, scope.owner, scope.current, scope.ever, scope.declared)
             self.visit(node)
-        for entity, values in self._fields.values():
+        annotated = {(entity.parent, entity.name) for entity in self.draft.entities if entity.annotated}
+        for key, (entity, values) in self._fields.items():
             if entity.value is UNKNOWN:
                 entity.value = union(values)
+            if key not in annotated:
+                self.draft.entities.append(entity)
         self.draft.exports = self.exported() | self.draft.exports
         return self.draft.finish()
 
@@ -165,6 +177,10 @@ class Walker:
     def last_child(self, node: Node) -> Expr:
         values = [self.visit(child) for child in parts(node)]
         return values[-1] if values else UNKNOWN
+
+    def first_child(self, node: Node) -> Expr:
+        values = [self.visit(child) for child in parts(node)]
+        return values[0] if values else UNKNOWN
 
     def block(self, node: Node) -> Expr:
         self.scope = Scope(outer := self.scope, "block", outer.owner)
@@ -217,7 +233,7 @@ class Walker:
         while scope and scope.kind != "file":
             if name in scope.current:
                 return scope.current[name]
-            if scope.kind != "block":
+            if self.hoists and scope.kind != "block":
                 break
             scope = scope.parent
         key = (self.scope, name)
@@ -349,8 +365,8 @@ class Walker:
             return
         key = (self.this, text(name))
         if key not in self._fields:
-            entity = self.draft.define(key[1], "field", line(name), line(name), line(name), self.this)
-            entity.implied = True
+            qualified, row = f"{self.this.qualified}.{key[1]}", line(name)
+            entity = Entity(key[1], qualified, "field", row, row, row, self.this, implied=True)
             self._fields[key] = (entity, [])
         entity, values = self._fields[key]
         values.append(value)

@@ -47,13 +47,21 @@ class Catalog:
         return self.files[symbol.key].definition(symbol.number)
 
     def defined(self, name: str) -> list[Symbol]:
-        if (known := self._defined.get(name)) is not None:
-            return known
-        found = [Symbol(key, n) for key, facts in self.files.items() for n in facts.defined.get(name, ())]
-        # Misses are not kept, or a stream of misspelt queries would grow the table for ever.
-        if found:
-            self._defined[name] = found
-        return found
+        if name not in self._definers:
+            return []
+        if name not in self._defined:
+            self._defined[name] = [
+                Symbol(key, n) for key in self._definers[name] for n in self.files[key].defined[name]
+            ]
+        return self._defined[name]
+
+    @cached_property
+    def _definers(self) -> dict[str, list[str]]:
+        table: dict[str, list[str]] = {}
+        for key, facts in self.files.items():
+            for name in facts.defined:
+                table.setdefault(name, []).append(key)
+        return table
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((key for key in candidates if key in self.files), None)

@@ -1,20 +1,29 @@
 """What comes out of the lists, maps and tuples of the standard libraries."""
 
-from pagemill_query.code.values import FOREIGN, UNKNOWN, Shape, Values, distinct
+from pagemill_query.code.values import FOREIGN, UNKNOWN, Open, Shape, Values, distinct
 from pagemill_shared.facts import Op
 
-_ONE = frozenset(
+
+def _words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+_ONE = _words(
     "pop popleft shift at get find findLast first last front back getFirst getLast peek poll remove next setdefault "
-    "getOrDefault computeIfAbsent firstOrNull First FirstOrDefault Last Single Find last_mut get_mut".split()
+    "getOrDefault computeIfAbsent firstOrNull First FirstOrDefault Last Single Find last_mut get_mut"
 )
-_SAME = frozenset(
+_SAME = _words(
     "copy slice splice concat filter sort reverse toSorted toReversed iter iter_mut into_iter stream sorted rev "
-    "toList clone Where ToList ToArray OrderBy".split()
+    "toList clone Where ToList ToArray OrderBy"
 )
-_VISITING = frozenset(
+_CHANGING = _words("set has delete clear update put putAll containsKey insert add size Add Remove ContainsKey")
+_VISITING = _words(
     "forEach map flatMap filter find findLast findIndex some every sort toSorted for_each any all anyMatch allMatch "
-    "Where Select Any All ForEach First FirstOrDefault Find OrderBy".split()
+    "Where Select Any All ForEach First FirstOrDefault Find OrderBy"
 )
+
+
+MAPPED: Values = (Shape(Op.SEQUENCE, ((Open("what the callback gives"),),)),)
 
 
 def item(shape: Shape, position: str = "") -> Values:
@@ -41,6 +50,8 @@ def method(shape: Shape, name: str) -> Values:
     result: Values = (UNKNOWN,)
     if name in _ONE:
         result = held
+    elif name in ("map", "Select"):
+        result = MAPPED
     elif name in _SAME:
         result = (shape,)
     elif name in ("values", "keys"):
@@ -52,5 +63,8 @@ def method(shape: Shape, name: str) -> Values:
         takes = ((UNKNOWN,), held)
     elif name in _VISITING:
         takes = (held, held) if "ort" in name else (held,)
+    if shape.op == Op.MAPPING and result == (UNKNOWN,) and not takes and name not in _CHANGING:
+        # No method of a map, so a property of a record.
+        return held
     callback = (Shape(Op.SIGNATURE, ((UNKNOWN,), *takes)),) if takes else held
     return (Shape(Op.SIGNATURE, (result, callback)),)

@@ -52,7 +52,7 @@ class Graph:
         mentions = Counter(name for other in dependents for name in self._files[other].references.keys() & names)
         first: dict[str, int] = {}
         for number, definition in enumerate(self._files[key].definitions):
-            if definition.name in names:
+            if definition.name in names and not definition.name.startswith("__"):
                 first.setdefault(definition.name, number)
         ranked = sorted(first, key=lambda name: (-mentions[name], name.startswith("_"), first[name]))
         return [Symbol(key, first[name]) for name in ranked]

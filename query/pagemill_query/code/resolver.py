@@ -7,6 +7,8 @@ from pagemill_query.code.catalog import Catalog
 from pagemill_query.code.linkage import LINKAGES, Linkage
 from pagemill_query.code.values import (
     FOREIGN,
+    FOREIGN_MEMBER,
+    FOREIGN_OBJECT,
     SELF,
     UNKNOWN,
     Bindings,
@@ -91,7 +93,8 @@ class Resolver:
     def contents(self, values: Values, outer: Bindings = ()) -> Values:
         """Replace each variable by what it holds."""
         found: list[Value] = []
-        pending, seen = list(reversed(values)), set()
+        pending = list(reversed(values))
+        seen: set[Value] = set()
         while pending and len(seen) < _WIDEST:
             value = pending.pop()
             if not isinstance(value, Symbol) or (held := self.catalog.definition(value)).kind not in VALUE_KINDS:
@@ -120,7 +123,15 @@ class Resolver:
                 return self._linkage_of("web" if text[:1] in ".#" else self.catalog.family(key)).label(key, text)
             case Op.CALL:
                 callees = self._overloads(self.value(key, operands[0], bindings))
-                return distinct(r for callee in callees for r in self._result(callee, key, operands[1:], bindings))
+                last = len(operands) - int(text or 0)
+                if kinds := [self.value(key, operand, bindings) for operand in operands[last:]]:
+                    callees = tuple(self._specialized(callee, kinds) for callee in callees)
+                return distinct(r for callee in callees for r in self._result(callee, key, operands[1:last], bindings))
+            case Op.PROVEN:
+                guards = [one for one in self.value(key, operands[0], bindings) if isinstance(one, Shape)]
+                proved = (value for guard in guards if guard.op == Op.GUARD for value in guard.parts[0])
+                # A nameless type adds a member or two to what is known, and does not replace it.
+                return distinct(v for v in proved if not isinstance(v, Instance) or self.catalog.definition(v).name)
             case Op.INSTANCE:
                 named = self.contents(self.resolve(key, operands[0], bindings), bindings)
                 arguments = [self.value(key, operand, bindings) for operand in operands[1:]]
@@ -136,7 +147,7 @@ class Resolver:
                 return (Function(key, term, bindings),)
             case Op.VARIABLE:
                 return dict(bindings).get(text) or (Open(text), *self.value(key, operands[0]))
-            case Op.SEQUENCE | Op.MAPPING | Op.TUPLE:
+            case Op.SEQUENCE | Op.MAPPING | Op.TUPLE | Op.GUARD:
                 return (Shape(op, tuple([self.value(key, operand, bindings) for operand in operands])),)
             case Op.PARAMETER:
                 callees = self._overloads(self.value(key, operands[0], bindings))
@@ -162,8 +173,8 @@ class Resolver:
     # Types and members
 
     def _instances(self, kind: Value, arguments: list[Values]) -> Values:
-        if kind is FOREIGN and any(map(is_known, arguments)):
-            return (UNKNOWN,)
+        if kind is FOREIGN:
+            return (UNKNOWN if any(map(is_known, arguments)) else FOREIGN_OBJECT,)
         if isinstance(kind, Shape) and kind.op == Op.CLASS_OF:
             return kind.parts[0]
         if not isinstance(kind, Symbol):
@@ -195,7 +206,7 @@ class Resolver:
                 return self._linkage_of(owner.family).within(owner.name, name) or (FOREIGN,)
             case Shape(op=Op.SEQUENCE | Op.MAPPING | Op.TUPLE):
                 return containers.method(owner, name)
-        return (FOREIGN,) if owner is FOREIGN else (UNKNOWN,)
+        return (FOREIGN if owner is FOREIGN else FOREIGN_MEMBER if owner is FOREIGN_OBJECT else UNKNOWN,)
 
     def _alias_member(self, target: Value, name: str) -> Values:
         return (UNKNOWN,) if isinstance(target, Symbol) else self.member(target, name)
@@ -203,7 +214,7 @@ class Resolver:
     def _inherited(self, receiver: Instance, ancestors: Values, name: str) -> Values:
         found: list[Value] = []
         for ancestor in ancestors:
-            if isinstance(ancestor, Shape) and not found and ancestor.op != Op.SIGNATURE:
+            if isinstance(ancestor, Shape) and not found and ancestor.op != Op.SIGNATURE and name.isidentifier():
                 return (*containers.method(ancestor, name), UNKNOWN)
             if not isinstance(ancestor, Instance) or not (members := self._own(ancestor, name)):
                 continue
@@ -214,11 +225,13 @@ class Resolver:
             # An assignment to `self.x` declares nothing, so a base class may still say what `x` is.
             if any(symbol.number < len(self._files[symbol.key].definitions) for symbol in members):
                 break
-        if not found and name == "then" and self.catalog.family(receiver.key) == "javascript":
+        if found or self.catalog.family(receiver.key) != "javascript" or name in ("()", "[]"):
+            return tuple(found) or (UNKNOWN,)
+        if name == "then":
             # A promise is recorded as what it holds.
             callback = Shape(Op.SIGNATURE, ((UNKNOWN,), (receiver,)))
             return (Shape(Op.SIGNATURE, ((UNKNOWN,), (callback,))), UNKNOWN)
-        return tuple(found) or (UNKNOWN,)
+        return (*self._inherited(receiver, ancestors, "[]"), UNKNOWN)
 
     def _own(self, owner: Instance, name: str) -> list[Symbol]:
         facts = self._files[owner.key]
@@ -302,15 +315,13 @@ class Resolver:
         if isinstance(owner, Symbol) and family == "python":
             return (owner,)
         if isinstance(owner, Instance):
-            if op == Op.ITEM:
-                found = self._returned(owner, "__getitem__") + self.contents(self.member(owner, "[]"))
+            if shapes := [ancestor for ancestor in self.ancestry(owner) if isinstance(ancestor, Shape)]:
+                owner = shapes[0]
+            elif op == Op.ITEM:
+                return self._returned(owner, "__getitem__") or self.contents(self.member(owner, "[]")) or (UNKNOWN,)
             else:
                 iterators = [one for one in self._returned(owner, "__iter__") if isinstance(one, Shape)]
-                found = distinct(value for shape in iterators for value in containers.each(shape, family))
-            shapes = [ancestor for ancestor in self.ancestry(owner) if isinstance(ancestor, Shape)]
-            if is_known(found) or not shapes:
-                return found or (UNKNOWN,)
-            owner = shapes[0]
+                return distinct(value for shape in iterators for value in containers.each(shape, family)) or (UNKNOWN,)
         if not isinstance(owner, Shape):
             return (UNKNOWN,)
         if op == Op.ITEM:
@@ -325,6 +336,12 @@ class Resolver:
             return callees
         declared = [c for c in callees if isinstance(c, Symbol) and self.catalog.definition(c).kind == "signature"]
         return tuple(declared) or callees
+
+    def _specialized(self, callee: Value, kinds: list[Values]) -> Value:
+        if not isinstance(callee, Symbol):
+            return callee
+        given = zip(self.catalog.definition(callee).variables, kinds, strict=False)
+        return Symbol(callee.key, callee.number, (*callee.bindings, *given))
 
     def _returned(self, owner: Instance, method: str) -> Values:
         methods = [found for found in self.member(owner, method) if isinstance(found, Symbol)]
@@ -364,7 +381,11 @@ class Resolver:
         found: list[Value] = [] if signatures else [UNKNOWN]
         for signature in signatures:
             result = self._slot(signature, 0)
-            if arguments and isinstance(signature, Function) and _is_generic(result):
+            if arguments and result == containers.MAPPED:
+                callbacks = self.value(key, arguments[0], bindings)
+                made = distinct(v for one in callbacks for inner in self._signatures(one) for v in self._slot(inner, 0))
+                result = (Shape(Op.SEQUENCE, (made or (UNKNOWN,),)),)
+            elif arguments and isinstance(signature, Function) and _is_generic(result):
                 learnt: dict[str, Values] = {}
                 for position, argument in enumerate(arguments[:4], 1):
                     if _is_generic(declared := self._slot(signature, position)):

@@ -154,7 +154,9 @@ class Symbols:
     def _matches(self, wanted: _Wanted, calls_only: bool) -> Iterator[tuple[Site, bool]]:
         spellings = set(self._spellings(wanted.names))
         for key, facts in self._files.items():
-            for name in sorted(facts.references.keys() & spellings):
+            for name in (
+                () if facts.references.keys().isdisjoint(spellings) else sorted(facts.references.keys() & spellings)
+            ):
                 verdicts: dict[tuple[int, int], Certainty | None] = {}
                 for line, term, arguments, inside in facts.references_to(name):
                     if calls_only and arguments == MENTION:

@@ -21,7 +21,9 @@ class Opaque(Value, frozen=True):
 
 
 UNKNOWN = Opaque("unknown")
-FOREIGN = Opaque("foreign")
+FOREIGN = Opaque("a module, type or literal from outside the project")
+FOREIGN_OBJECT = Opaque("an object of such a type")
+FOREIGN_MEMBER = Opaque("a member of such an object, which can hold anything")
 
 
 class Open(Value, frozen=True):
