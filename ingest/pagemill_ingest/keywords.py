@@ -1,0 +1,74 @@
+"""The keyword vectors of passages and whole documents: BM25's saturated counts. Qdrant supplies the rarity."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from pagemill_shared.analysis import STOP_TERMS, count_terms, definition_term, path_term, terms_of, words
+from pagemill_shared.facts import Definition
+from pagemill_shared.index.points import Chunk
+
+_K1 = 1.2
+_B = 0.75
+# Typical lengths are fixed, so that no weight depends on what else a collection holds.
+_PASSAGE_TERMS = 70
+_PROSE_TERMS = 150
+_CODE_TERMS = 1500
+_MAX_FILE_TERMS = 20_000
+_FOLDER_WEIGHT = 0.4
+
+
+class Sparse(Struct, array_like=True, gc=False):
+    indices: list[int] = []
+    values: list[float] = []
+
+
+def _saturated(counts: Counter[int], typical: int) -> dict[int, float]:
+    length = counts.total() - sum(counts[term] for term in counts.keys() & STOP_TERMS)
+    damping = _K1 * (1 - _B + _B * length / typical)
+    return {term: count * (_K1 + 1) / (count + damping) for term, count in counts.items()}
+
+
+def _sparse(weights: dict[int, float]) -> Sparse:
+    return Sparse(list(weights), list(weights.values()))
+
+
+def _name_weights(key: str) -> dict[int, float]:
+    """A short file name that matches says more than a long one, and more than a folder."""
+    folders, _, name = key.rpartition("/")
+    stem = name.rpartition(".")[0] or name
+    if stem in ("__init__", "index", "mod", "main") and folders:
+        folders, _, stem = folders.rpartition("/")
+    named = [term for word in words(stem) for term in terms_of(word)]
+    weights = {path_term(term): _FOLDER_WEIGHT for word in words(folders) for term in terms_of(word)}
+    return weights | {path_term(term): len(named) ** -0.25 for term in named}
+
+
+def keyword_vectors(
+    key: str, title: str | None, chunks: Sequence[Chunk], definitions: Sequence[Definition], *, code: bool
+) -> tuple[list[Sparse], Sparse]:
+    """One for each passage, and one for the whole document."""
+    defined: dict[int, list[int]] = {}
+    for definition in definitions:
+        defined.setdefault(definition.line, []).append(definition_term(definition.name))
+    naming = count_terms(f"{key.rpartition('.')[0] or key} {title or ''}")
+    whole = Counter(naming)
+    vectors = []
+    for chunk in chunks:
+        counts = count_terms(chunk.content)
+        whole.update(counts)
+        counts.update(naming)
+        if around := " ".join(filter(None, [*chunk.outer_names, chunk.table_header, chunk.part])):
+            counts.update(count_terms(around))
+        weights = _saturated(counts, _PASSAGE_TERMS)
+        if defined and not chunk.column:
+            weights |= {term: 1.0 for line in range(chunk.start, chunk.end + 1) for term in defined.get(line, ())}
+        vectors.append(_sparse(weights))
+    if len(whole) > _MAX_FILE_TERMS:
+        whole = Counter(dict(whole.most_common(_MAX_FILE_TERMS)))
+    return vectors, _sparse(_saturated(whole, _CODE_TERMS if code else _PROSE_TERMS) | _name_weights(key))
+
+
+def summary_vector(summary: str) -> Sparse:
+    return _sparse(_saturated(count_terms(summary), _PASSAGE_TERMS))

@@ -1,0 +1,35 @@
+"""Restoring, truncating and purging revisions."""
+
+from pagemill_ingest.accept import accept, raise_if_alone
+from pagemill_ingest.collections import writable
+from pagemill_ingest.history import purge_document, truncate_history
+from pagemill_ingest.operations.documents import for_changing
+from pagemill_ingest.side import Writes, implements
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.api import writing as api
+from pagemill_shared.api.collections import Done
+from pagemill_shared.errors import NotFound
+from pagemill_shared.standing import check_sees_history
+
+
+@implements(api.RESTORE_REVISION)
+def restore_revision(writes: Writes, caller: Caller, request: api.RestoreRevisionRequest) -> api.Accepted:
+    changes = for_changing(writes, caller, request.collection)
+    check_sees_history(caller)
+    earlier = writes.backends.store.revision(changes.collection, request.key, request.revision)
+    if earlier is None or earlier.deleted:
+        raise NotFound(f"{request.key} has no revision {request.revision} with content. List its revisions.")
+    return raise_if_alone(accept(writes, changes.collection, [changes.repeat(request.key, earlier)]))
+
+
+@implements(api.TRUNCATE_REVISIONS)
+def truncate_revisions(writes: Writes, caller: Caller, request: api.TruncateRequest) -> Done:
+    collection = writable(writes.backends, caller, request.collection)
+    removed = truncate_history(writes.backends.store, collection, request.keep, request.key)
+    return Done(f"Removed {removed} earlier revisions.")
+
+
+@implements(api.PURGE)
+def purge(writes: Writes, caller: Caller, request: api.WriteOfKey) -> Done:
+    purge_document(writes, writable(writes.backends, caller, request.collection), request.key)
+    return Done(f"Purged {request.key}.")

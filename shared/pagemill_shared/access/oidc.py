@@ -1,0 +1,78 @@
+"""Bearer tokens from an OpenID Connect provider."""
+
+import threading
+import time
+from typing import Any
+
+import httpx
+import jwt
+
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.api.operation import ROLES
+from pagemill_shared.errors import Forbidden, Invalid, Unauthenticated, Unavailable
+from pagemill_shared.settings import Grant, Settings
+
+_ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
+_KEYS_SECONDS = 300
+_REFETCH_SECONDS = 2
+"""A stream of unknown key ids must not become a stream of requests to the provider."""
+
+
+class TokenChecker:
+    def __init__(self, settings: Settings) -> None:
+        if not (settings.oidc_audience or settings.public_url):
+            raise Invalid("PAGEMILL_OIDC_ISSUER needs an audience. Set PAGEMILL_PUBLIC_URL or PAGEMILL_OIDC_AUDIENCE.")
+        self._settings = settings
+        self._audience = settings.oidc_audience or f"{settings.public_url.rstrip('/')}/mcp"
+        self._keys: dict[str | None, jwt.PyJWK] = {}
+        self._fetched = float("-inf")
+        self._lock = threading.Lock()
+
+    def check(self, token: str) -> tuple[Caller, float]:
+        """The caller, and when the token expires."""
+        try:
+            claims = jwt.decode(
+                token,
+                self._signing_key(jwt.get_unverified_header(token).get("kid")).key,
+                _ALGORITHMS,
+                audience=self._audience,
+                issuer=self._settings.oidc_issuer,
+                options={"require": ["exp", "iss", "aud", "sub"]},
+                leeway=10,
+            )
+        except (jwt.PyJWTError, TypeError) as error:
+            raise Unauthenticated(f"The bearer token was refused: {error}. Sign in again.") from None
+        name = claims.get("email") or claims.get("preferred_username") or claims["sub"]
+        return Caller(str(name), f"oidc {claims['sub']}", self._grant(claims)), float(claims["exp"])
+
+    def _grant(self, claims: dict[str, Any]) -> Grant:
+        """The highest role among the user's groups. Their collections join only where nothing else differs."""
+        claimed = claims.get(self._settings.oidc_groups_claim) or []
+        groups = claimed if isinstance(claimed, list) else [claimed]
+        grants = [grant for group, grant in self._settings.oidc_groups.items() if group == "*" or group in groups]
+        if not grants:
+            raise Forbidden("None of your groups has a role here. Ask an admin to add one to PAGEMILL_OIDC_GROUPS.")
+        best = max(grants, key=lambda grant: (ROLES.index(grant.role), not grant.filter, grant.toolsets is None))
+        alike = [g.collections for g in grants if (g.role, g.filter, g.toolsets) == (best.role, best.filter, best.toolsets)]
+        collections = None if None in alike else sorted({name for names in alike for name in names or ()})
+        return Grant(role=best.role, collections=collections, toolsets=best.toolsets, filter=best.filter)
+
+    def _signing_key(self, key_id: str | None) -> jwt.PyJWK:
+        with self._lock:
+            if time.monotonic() - self._fetched > (_KEYS_SECONDS if key_id in self._keys else _REFETCH_SECONDS):
+                self._fetched = time.monotonic()
+                self._keys = self._fetch() or self._keys
+        if not self._keys:
+            raise Unavailable("Cannot get the identity provider's signing keys. Check PAGEMILL_OIDC_ISSUER.")
+        if key_id not in self._keys:
+            raise Unauthenticated("The bearer token is signed with a key that its issuer does not list. Sign in again.")
+        return self._keys[key_id]
+
+    def _fetch(self) -> dict[str | None, jwt.PyJWK]:
+        discovery = f"{self._settings.oidc_issuer.rstrip('/')}/.well-known/openid-configuration"
+        try:
+            address = httpx.get(discovery, timeout=5).raise_for_status().json()["jwks_uri"]
+            listed = jwt.PyJWKSet.from_dict(httpx.get(address, timeout=5).raise_for_status().json())
+        except (httpx.HTTPError, jwt.PyJWTError, ValueError, KeyError):
+            return {}
+        return {key.key_id: key for key in listed.keys}

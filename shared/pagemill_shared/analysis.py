@@ -1,0 +1,93 @@
+"""Text to terms, the same way for documents and for queries."""
+
+import re
+import threading
+import unicodedata
+import zlib
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
+
+import Stemmer
+
+ANALYSER = 1
+"""Raise it when terms or passages change: the sweep then rebuilds each index."""
+
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be because been before being between both but by can could did
+    do does doing during each for from had has have having he her here him his how i if in into is it its itself just
+    may me might more most much must my no nor not of on once only or other our over own s same shall she should so
+    some such t than that the their them then there these they this those through to too under until upon us very was
+    we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
+_CODE_TAIL = re.compile(r"[-.]\d")
+_CODE = re.compile(r"\b(?:[A-Za-z][A-Za-z0-9]*+(?:-\d\w*+)+|\d++(?:\.\d++)+)", re.ASCII)
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MARKS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200b-\u200d]")
+_MAX_WORD = 80
+_local = threading.local()
+
+
+def fold(text: str) -> str:
+    """Without accents, ligatures and width variants. Case stays, since it parts identifiers."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _MARKS.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def words(text: str) -> list[str]:
+    """The words of a text, then its codes such as `DEC-0054` and `1.2.3`."""
+    text = fold(text)
+    found = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return found + _CODE.findall(text) if _CODE_TAIL.search(text) else found
+
+
+def term_id(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return str(_local.stemmer.stemWord(word))
+
+
+def terms_of(word: str) -> list[str]:
+    """A word's whole form first, then any parts."""
+    if not word.isascii():
+        if _UNSPACED_START.match(word):
+            return [*(word[at : at + 2] for at in range(len(word) - 1)), *word]
+        return [part[:_MAX_WORD] for part in word.casefold().split("_") if part]
+    if "-" in word or "." in word or len(word) > _MAX_WORD:
+        return [word.lower()]
+    parts = _PART.findall(word)
+    if len(parts) < 2:
+        return [_stem(part.lower()) for part in parts]
+    return [_stem("".join(parts).lower()), *(_stem(part.lower()) for part in parts)]
+
+
+@lru_cache(maxsize=200_000)
+def _term_ids(word: str) -> tuple[int, ...]:
+    return tuple(map(term_id, terms_of(word)))
+
+
+def count_terms(text: str) -> Counter[int]:
+    return Counter(chain.from_iterable(map(_term_ids, words(text))))
+
+
+STOP_TERMS = frozenset(chain.from_iterable(map(_term_ids, STOP_WORDS)))
+
+
+def path_term(term: str) -> int:
+    """A term of a file's path or title, kept apart so that it has statistics of its own."""
+    return term_id(f"path {term}")
+
+
+def definition_term(name: str) -> int:
+    """Marks what defines a name, as opposed to what mentions it."""
+    return term_id(f"defines {fold(name).replace('_', '').lower()}")

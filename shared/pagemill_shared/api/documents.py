@@ -1,0 +1,107 @@
+"""Reading documents and their revisions."""
+
+from typing import Annotated, Any, Literal
+
+from pagemill_shared.api.operation import Answer, CollectionName, Download, InCollection, OfKey, Operation, Request
+from pagemill_shared.api.search import FilterShape, Span
+from pagemill_shared.settings import about
+
+State = Literal["queued", "searchable", "indexed", "failed", "skipped", "deleted"]
+RevisionNumber = Annotated[int, about("A revision.", ge=1, le=2**31)]
+
+
+class ListRequest(InCollection, kw_only=True):
+    filter: FilterShape = None
+    state: Literal["queued", "searchable", "indexed", "failed", "skipped"] | None = None
+    limit: Annotated[int, about("Documents a page.", ge=1, le=5000)] = 100
+    cursor: Annotated[str | None, about("The last page's nextCursor.")] = None
+
+
+class DocumentInfo(Answer, kw_only=True):
+    key: str
+    revision: int
+    state: State
+    content_hash: str
+    meta_hash: str
+    meta: dict[str, Any]
+    error: str | None = None
+    warnings: list[str] = []
+
+
+class Documents(Answer):
+    documents: list[DocumentInfo]
+    next_cursor: str | None
+
+
+class OfDocument(OfKey, kw_only=True):
+    collection: Annotated[CollectionName | None, about("Default: the one that holds the key.")] = None
+
+
+class OriginalRequest(OfDocument, kw_only=True):
+    revision: RevisionNumber | None = None
+
+
+class OpenRequest(OriginalRequest, kw_only=True):
+    lines: Annotated[str | None, about("A range such as 40:58, counted from 1.")] = None
+    widen: Annotated[bool, about("Widen the lines to their whole definition or section.")] = False
+
+
+class Document(DocumentInfo, kw_only=True):
+    collection: str
+    content: str
+    lines: Span
+    total_lines: int
+    pages: list[tuple[int, int]] = []
+    """(first line, page number) of each page."""
+
+
+class Revision(Answer):
+    revision: int
+    written: str
+    deleted: bool
+    size: int
+    content_hash: str
+
+
+class Revisions(Answer):
+    revisions: list[Revision]
+
+
+class DiffRequest(OfDocument, kw_only=True):
+    old: Annotated[RevisionNumber | None, about("Default: the one before `new`.")] = None
+    new: Annotated[RevisionNumber | None, about("Default: the latest.")] = None
+
+
+class Diff(Answer):
+    old: int
+    new: int
+    diff: str
+
+
+class BatchRequest(Request):
+    id: Annotated[str, about("The batch of an upload's answer.")]
+
+
+class Batch(Answer):
+    batch: str
+    collection: str
+    done: bool
+    total: int
+    states: dict[str, int]
+
+
+LIST_DOCUMENTS = Operation(
+    "list_documents", "GET /v1/documents", ListRequest, Documents, "A page of a collection's documents.", tool=True
+)
+OPEN_SOURCE = Operation(
+    "open_source",
+    "GET /v1/document",
+    OpenRequest,
+    Document,
+    "Read a document's text, or some of its lines.",
+    tool=True,
+)
+GET_ORIGINAL = Operation("get_original", "GET /v1/original", OriginalRequest, Download, "The bytes as uploaded.")
+LIST_REVISIONS = Operation("list_revisions", "GET /v1/revisions", OfDocument, Revisions, "A document's revisions.")
+DIFF_REVISIONS = Operation("diff_revisions", "GET /v1/diff", DiffRequest, Diff, "A unified diff of two revisions.")
+GET_BATCH = Operation("get_batch", "GET /v1/batches/{id}", BatchRequest, Batch, "The progress of one upload.")

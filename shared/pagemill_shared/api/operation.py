@@ -1,0 +1,87 @@
+"""An operation's declaration, and the parts that requests and answers share."""
+
+from collections.abc import Callable
+from typing import IO, Annotated, Generic, Literal, ParamSpec, TypeVar
+
+from msgspec import Struct
+
+from pagemill_shared.settings import Role, about
+
+P = ParamSpec("P")
+Q = TypeVar("Q")
+R = TypeVar("R")
+
+TOOLSETS = ("search", "code", "context", "documents", "sources", "memory", "reference", "eval", "admin")
+ROLES: tuple[Role, ...] = ("reader", "searcher", "operator", "admin")
+
+CollectionName = Annotated[str, about("The collection.", max_length=200)]
+Key = Annotated[str, about("The document's key: its path.", max_length=4096)]
+
+
+class Request(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Parameters are snake_case. Those that a subclass does not mark `kw_only` may be passed by position."""
+
+
+class Answer(Struct, rename="camel", kw_only=True):
+    """Fields are camelCase in JSON."""
+
+
+class Nothing(Request):
+    pass
+
+
+class InCollection(Request):
+    collection: CollectionName
+
+
+class OfKey(Request):
+    key: Key
+
+
+class Download(Struct):
+    """An answer that is a file."""
+
+    name: str
+    chunks: object
+    """An iterator of bytes."""
+
+
+class Upload(Struct):
+    """One file of a multipart request."""
+
+    name: str
+    file: IO[bytes]
+
+
+class Operation(Struct, Generic[P, Q, R], frozen=True, eq=False):
+    name: str
+    route: str
+    """The method and the path."""
+    request: Callable[P, Q]
+    answer: type[R]
+    summary: str
+    role: Role = "reader"
+    toolset: str = "search"
+    writes: bool = False
+    """It is served by the ingest service, and never by a query replica."""
+    tool: bool = False
+    """It is an MCP tool too."""
+    shown: tuple[str, ...] = ()
+    """The parameters that the tool's schema lists, where all would cost too many tokens. It takes them all."""
+    confirm: Literal["", "ask", "type"] = ""
+    """Destructive: MCP asks the human first, or has them type the name."""
+    multipart: bool = False
+    status: int = 200
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def method(self) -> str:
+        return self.route.split()[0]
+
+    @property
+    def path(self) -> str:
+        return self.route.split()[1]
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PUT")

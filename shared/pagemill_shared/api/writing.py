@@ -1,0 +1,165 @@
+"""Writing and deleting documents."""
+
+from typing import Annotated, Any
+
+from pagemill_shared.api.collections import Done
+from pagemill_shared.api.documents import RevisionNumber, State
+from pagemill_shared.api.operation import Answer, CollectionName, InCollection, Key, OfKey, Operation, Request
+from pagemill_shared.api.search import Keys
+from pagemill_shared.settings import about
+
+MAX_BATCH = 1000
+Expected = Annotated[int, about("Write only if this is the latest revision. 0: only if it does not exist.", ge=0)]
+Meta = Annotated[dict[str, Any], about("Metadata to filter on.")]
+Frontmatter = Annotated[bool, about("Read markdown's frontmatter as metadata.")]
+
+
+class NewDocument(Request):
+    key: Key
+    content: Annotated[str, about("Read by the key's extension, and as markdown when it has none.")]
+    meta: Meta = {}
+    expected_revision: Expected | None = None
+
+
+class PutRequest(InCollection):
+    documents: Annotated[list[NewDocument], about("The documents.", min_length=1, max_length=MAX_BATCH)]
+    frontmatter: Frontmatter = True
+
+
+class AddDocumentRequest(NewDocument, kw_only=True):
+    collection: CollectionName
+
+
+class FileNote(Request, kw_only=True):
+    key: Annotated[Key | None, about("Replaces the file's name, which a header cannot always carry.")] = None
+    meta: Meta = {}
+    read_as: Annotated[Key, about("A name whose extension says how to read the file. Default: its key.")] = ""
+    expected_revision: Expected | None = None
+
+
+class UploadRequest(InCollection, kw_only=True):
+    meta: Meta = {}
+    notes: Annotated[list[FileNote], about("One for each file, in order.")] = []
+    frontmatter: Frontmatter = True
+
+
+class Refusal(Answer):
+    code: str
+    message: str
+
+
+class Written(Answer, omit_defaults=True):
+    key: str
+    revision: int
+    state: State
+    unchanged: bool = False
+    error: Refusal | None = None
+
+
+class Accepted(Answer):
+    batch: str | None
+    """None when there was nothing to do."""
+    documents: list[Written]
+
+
+class WriteOfKey(OfKey, kw_only=True):
+    collection: CollectionName
+
+
+class DeleteRequest(WriteOfKey, kw_only=True):
+    expected_revision: Expected | None = None
+
+
+class DeleteWhereRequest(InCollection, kw_only=True):
+    filter: Annotated[dict[str, Any], about("Which documents, as in search.", min_length=1)]
+    dry_run: Annotated[bool, about("Only count them.")] = False
+
+
+class UpdateWhereRequest(DeleteWhereRequest, kw_only=True):
+    meta: Annotated[dict[str, Any], about("Metadata to set. null removes a name.", min_length=1)]
+
+
+class Matched(Answer):
+    matched: int
+    sample: list[str]
+    changed: int
+
+
+class RetryRequest(InCollection, kw_only=True):
+    keys: Annotated[Keys, about("Default: every failed document.")] = []
+
+
+class RestoreRevisionRequest(WriteOfKey, kw_only=True):
+    revision: RevisionNumber
+
+
+class TruncateRequest(InCollection, kw_only=True):
+    key: Annotated[Key | None, about("Default: every document.")] = None
+    keep: Annotated[int, about("How many earlier revisions stay.", ge=0)] = 0
+
+
+_WRITE: dict[str, Any] = {"role": "operator", "toolset": "documents", "writes": True}
+_ACCEPT: dict[str, Any] = _WRITE | {"status": 202}
+_ADMIN: dict[str, Any] = {"role": "admin", "toolset": "admin", "writes": True}
+
+PUT_DOCUMENTS = Operation("put_documents", "POST /v1/documents", PutRequest, Accepted, "Write texts.", **_ACCEPT)
+UPLOAD = Operation("upload", "POST /v1/upload", UploadRequest, Accepted, "Upload files.", multipart=True, **_ACCEPT)
+ADD_DOCUMENT = Operation(
+    "add_document",
+    "POST /v1/document",
+    AddDocumentRequest,
+    Accepted,
+    "Write one text document. To find it at once, search with wait_for_keys.",
+    tool=True,
+    **_ACCEPT,
+)
+DELETE_DOCUMENT = Operation(
+    "delete_document",
+    "DELETE /v1/documents",
+    DeleteRequest,
+    Accepted,
+    "Delete a document. Its earlier revisions stay.",
+    tool=True,
+    **_ACCEPT,
+)
+DELETE_WHERE = Operation(
+    "delete_where",
+    "POST /v1/delete-where",
+    DeleteWhereRequest,
+    Matched,
+    "Delete every document that matches a filter.",
+    tool=True,
+    confirm="ask",
+    **_WRITE,
+)
+UPDATE_WHERE = Operation(
+    "update_where",
+    "POST /v1/update-where",
+    UpdateWhereRequest,
+    Matched,
+    "Change the metadata of every document that matches a filter.",
+    tool=True,
+    **_WRITE,
+)
+RETRY = Operation("retry", "POST /v1/retry", RetryRequest, Matched, "Convert failed documents again.", **_WRITE)
+RESTORE_REVISION = Operation(
+    "restore_revision",
+    "POST /v1/restore-revision",
+    RestoreRevisionRequest,
+    Accepted,
+    "Write an earlier revision again, as the newest.",
+    **_ACCEPT,
+)
+TRUNCATE_REVISIONS = Operation(
+    "truncate_revisions",
+    "POST /v1/truncate-revisions",
+    TruncateRequest,
+    Done,
+    "Remove earlier revisions for good.",
+    tool=True,
+    confirm="ask",
+    **_ADMIN,
+)
+PURGE = Operation(
+    "purge", "POST /v1/purge", WriteOfKey, Done, "Remove a document's content and revisions for good.", **_ADMIN
+)

@@ -1,0 +1,57 @@
+"""The store, the index and the models of one process, and the collections that a caller can see in them."""
+
+import time
+from collections.abc import Sequence
+
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.embedding.models import Models
+from pagemill_shared.errors import NotFound
+from pagemill_shared.index.engine import Engine, open_engine
+from pagemill_shared.index.reader import IndexReader
+from pagemill_shared.settings import Settings
+from pagemill_shared.store.records import Collection
+from pagemill_shared.store.store import Store, open_store
+
+_CONFIG_SECONDS = 1.0
+
+
+def no_collection(name: str) -> NotFound:
+    return NotFound(f"There is no collection named {name[:80]!r}. List the collections, or write to it to create it.")
+
+
+class Backends:
+    def __init__(self, settings: Settings, store: Store, engine: Engine) -> None:
+        self.settings = settings
+        self.store = store
+        self.engine = engine
+        self.models = Models(settings)
+        self._recent: dict[str, tuple[float, Collection]] = {}
+
+    @classmethod
+    def open(cls, settings: Settings, *, writes: bool) -> "Backends":
+        return cls(settings, open_store(settings, writes=writes), open_engine(settings))
+
+    def collection(self, caller: Caller, name: str, *, recent: bool = False) -> Collection:
+        """A hidden collection is a missing one. `recent` accepts a configuration that is a second old."""
+        read, collection = self._recent.get(name, (0.0, None)) if recent else (0.0, None)
+        if collection is None or time.monotonic() - read > _CONFIG_SECONDS:
+            collection = self.store.collection(name)
+            if collection and self.store.objects.remote:
+                self._recent[name] = (time.monotonic(), collection)
+            else:
+                self._recent.pop(name, None)
+        if collection is None or not caller.sees(collection):
+            raise no_collection(name)
+        return collection
+
+    def collections(self, caller: Caller, names: Sequence[str] = (), *, recent: bool = False) -> list[Collection]:
+        """Those named, or else all that the caller may read, memories aside."""
+        if names:
+            return [self.collection(caller, name, recent=recent) for name in sorted(set(names))]
+        return [found for found in self.store.collections() if caller.sees(found) and found.kind != "memory"]
+
+    def forget_configs(self) -> None:
+        self._recent.clear()
+
+    def index(self, collection: Collection, *, agreed: bool = False) -> IndexReader:
+        return IndexReader(self.engine, collection.live.index, agreed)

@@ -1,0 +1,69 @@
+"""What pagemill asks of Qdrant. Requests are in the shapes of its REST API, whichever engine answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from pagemill_shared.errors import Unavailable
+from pagemill_shared.settings import Settings
+
+Json = dict[str, Any]
+Hit = tuple[int, float]
+"""A point's id and its score."""
+
+
+class Point(NamedTuple):
+    id: int
+    payload: Json
+    vectors: Json
+
+
+class IndexMissing(Unavailable):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The index {name} is missing, and is being rebuilt. Try again shortly.", retry_after=2)
+
+
+class PointMissing(Unavailable):
+    """A vector was given for a point that a later revision has removed."""
+
+
+class Engine(Protocol):
+    """Every method raises `Unavailable` when Qdrant cannot be reached, and `IndexMissing` for an unknown name."""
+
+    def names(self) -> list[str]: ...
+
+    def create(self, name: str, config: Json) -> None:
+        """Creating what exists is no error."""
+
+    def add_field(self, name: str, field: str, schema: Json) -> None: ...
+
+    def add_vector(self, name: str, vector: str, config: Json) -> None: ...
+
+    def drop(self, name: str) -> None: ...
+
+    def update(self, name: str, operations: Sequence[Json]) -> None:
+        """Apply operations in order, and return once readers can see them."""
+
+    def flush(self, name: str) -> None:
+        """Make what was written survive a power cut."""
+
+    def query(self, name: str, searches: Sequence[Json], *, agreed: bool = False) -> list[list[Hit]]:
+        """With `agreed`, all copies of a shard must concur. A vector that the index lacks finds nothing."""
+
+    def retrieve(self, name: str, request: Json, *, agreed: bool = False) -> list[Point]: ...
+
+    def scroll(self, name: str, request: Json, *, agreed: bool = False) -> tuple[list[Point], int | None]: ...
+
+    def facet(self, name: str, request: Json, *, agreed: bool = False) -> list[tuple[Any, int]]: ...
+
+    def close(self) -> None: ...
+
+
+def open_engine(settings: Settings) -> Engine:
+    if settings.qdrant_url:
+        from pagemill_shared.index.server import Server, connect
+
+        return Server(connect(settings.qdrant_url, settings.qdrant_api_key))
+    from pagemill_shared.index.edge import Edge
+
+    return Edge(Path(settings.home, "index"))

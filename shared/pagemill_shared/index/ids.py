@@ -1,0 +1,57 @@
+"""Point ids. An id tells a hit's document, revision and position, so ranking needs no payloads.
+
+From the top: 78 bits of the key's hash, 2 of the path's standing, 26 of the revision, 22 of the position.
+A document's record has revision and position 0.
+"""
+
+import re
+from functools import lru_cache
+
+from pagemill_shared.languages import is_test_path
+from pagemill_shared.names import digest
+
+_POSITION_BITS, _REVISION_BITS = 22, 26
+_OWN_BITS = _POSITION_BITS + _REVISION_BITS
+MAX_PASSAGES = 1 << _POSITION_BITS
+MAX_REVISION = (1 << _REVISION_BITS) - 1
+
+ORDINARY, TEST, ASIDE = range(3)
+_ASIDE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?|fixtures?|compat|legacy|deprecated|generated|locales?)/"
+    r"|\.d\.ts$|_pb2\.py$|[._](pb|gen|generated)\.\w+$|\.po$"
+)
+
+
+@lru_cache(maxsize=20_000)
+def record_id(key: str) -> int:
+    standing = TEST if is_test_path(key) else ASIDE if _ASIDE.search(key) else ORDINARY
+    return (int(digest(key)[:20], 16) & ~3 | standing) << _OWN_BITS
+
+
+def passage_id(key: str, revision: int, position: int) -> int:
+    return record_id(key) | revision << _POSITION_BITS | position
+
+
+def record_of(point: int) -> int:
+    return point >> _OWN_BITS << _OWN_BITS
+
+
+def revision_of(point: int) -> int:
+    return point >> _POSITION_BITS & MAX_REVISION
+
+
+def position_of(point: int) -> int:
+    return point & MAX_PASSAGES - 1
+
+
+def standing_of(point: int) -> int:
+    return point >> _OWN_BITS & 3
+
+
+def as_uuid(point: int) -> str:
+    text = f"{point:032x}"
+    return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
+
+
+def from_uuid(text: str) -> int:
+    return int(text.replace("-", ""), 16)

@@ -1,0 +1,144 @@
+"""The two kinds of point: a passage, and the record that commits a document."""
+
+import base64
+import zlib
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from pagemill_shared.facts import FileFacts
+from pagemill_shared.index.engine import Json
+from pagemill_shared.index.schema import OWN_NUMBERS
+from pagemill_shared.metadata import Metadata, as_number, as_text, flatten, location_of
+
+RecordState = Literal["failed", "skipped", "searchable", "indexed", "deleted"]
+_RANK: dict[RecordState, int] = {"failed": 0, "skipped": 1, "searchable": 2, "indexed": 3, "deleted": 3}
+
+
+class Chunk(Struct, omit_defaults=True, gc=False):
+    """A passage, as the index holds it."""
+
+    start: int
+    end: int
+    content: str
+    symbol: str | None = None
+    headings: list[str] = []
+    table_header: str | None = None
+    pages: tuple[int, int] | None = None
+    part: str | None = None
+    part_meta: Metadata = {}
+    column: int = 0
+    """Where it starts in its line, when a line was too long for one passage."""
+
+    @property
+    def with_context(self) -> str:
+        """What is embedded. It holds no path, so that a moved file keeps its vectors."""
+        return "\n".join(filter(None, [*self.outer_names, self.table_header, self.content]))
+
+    @property
+    def outer_names(self) -> list[str]:
+        """The headings or the symbol that the passage stands under."""
+        opening = self.content[:400]
+        return [self.symbol] if self.symbol else [heading for heading in self.headings if heading not in opening]
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    key: str
+    revision: int
+    state: RecordState
+    error: str | None = None
+    content_hash: str = ""
+    meta_hash: str = ""
+    meta: Metadata = {}
+    warnings: list[str] = []
+    passages: int = 0
+    tokens: int = 0
+    plain: bool = False
+    """Its text is its UTF-8 original, so the store keeps no conversion."""
+    vectors: str = ""
+    """The stored object that holds its vectors, once it is indexed."""
+    earlier_vectors: list[str] = []
+    """Those of earlier revisions, which may hold passages that have not changed."""
+
+    @property
+    def version(self) -> int:
+        return version_of(self.revision, self.state)
+
+    @property
+    def findable(self) -> bool:
+        return self.state in ("searchable", "indexed")
+
+    @property
+    def summary(self) -> str:
+        summary = self.meta.get("summary")
+        return summary if isinstance(summary, str) else ""
+
+
+class Heading(Struct, array_like=True, gc=False):
+    text: str
+    level: int
+    start: int
+    end: int
+
+
+class Structure(Struct, array_like=True):
+    """What code navigation, outlines and grep know about a document without reading it."""
+
+    facts: FileFacts | None
+    headings: list[Heading]
+    trigrams: bytes
+
+    def packed(self) -> str:
+        return base64.b64encode(zlib.compress(msgspec.msgpack.encode(self), 1)).decode()
+
+
+_STRUCTURE = msgspec.msgpack.Decoder(Structure)
+_RECORD = msgspec.json.Decoder(Record)
+_CHUNK = msgspec.json.Decoder(Chunk)
+
+
+def version_of(revision: int, state: RecordState) -> int:
+    """Orders (revision, state), in which a record only moves forwards."""
+    return revision * 4 + _RANK[state]
+
+
+def term(name: str, text: str) -> str:
+    return f"{name.replace('%', '%25').replace('=', '%3D')}={text}"
+
+
+def filter_fields(meta: Metadata) -> Json:
+    """Any metadata, as the few fixed fields that are indexed."""
+    fields: Json = {"terms": []}
+    for name, value in flatten(meta):
+        fields["terms"].append(term(name, as_text(value)))
+        if (number := as_number(value)) is None:
+            continue
+        if name in OWN_NUMBERS:
+            fields[name] = number
+        else:
+            fields.setdefault("numbers", []).append({"name": name, "number": number})
+    if place := location_of(meta):
+        fields["location"] = {"lat": place[0], "lon": place[1]}
+    return fields
+
+
+def as_body(value: Chunk | Record) -> str:
+    """One string, since Edge pays for each value of a payload and not for its length."""
+    return msgspec.json.encode(value).decode()
+
+
+def record_fields(record: Record) -> Json:
+    return {"state": record.state, "version": record.version, "body": as_body(record)}
+
+
+def read_record(payload: Json) -> Record:
+    return _RECORD.decode(payload["body"])
+
+
+def read_chunk(payload: Json) -> Chunk:
+    return _CHUNK.decode(payload["body"])
+
+
+def read_structure(payload: Json) -> Structure:
+    return _STRUCTURE.decode(zlib.decompress(base64.b64decode(payload["structure"])))

@@ -1,0 +1,174 @@
+"""Answers as compact text, for a model or a pipe."""
+
+from functools import singledispatch
+from typing import Any
+
+import msgspec
+
+from pagemill_shared.api.code import Graph, Outline, Symbol
+from pagemill_shared.api.collections import Collections, Done, Status
+from pagemill_shared.api.documents import Diff, Document, Documents
+from pagemill_shared.api.search import Context, Passage, Passages
+from pagemill_shared.api.writing import Accepted
+
+WEAK_CONFIDENCE = 0.5
+
+
+@singledispatch
+def render(answer: Any) -> str:
+    """What has no form of its own is given as TOON, which is short and reads well."""
+    import toon_format
+
+    return toon_format.encode(msgspec.to_builtins(answer))
+
+
+def location(passage: Passage) -> str:
+    start, end = passage.lines.start, passage.lines.end
+    return f"{passage.path}:{start}" if start == end else f"{passage.path}:{start}-{end}"
+
+
+def label(passage: Passage) -> str:
+    """What a reader should know about where a passage stands."""
+    parts = [passage.part, passage.symbol or " > ".join(passage.headings or ())]
+    if pages := passage.pages:
+        parts.append(f"page {pages.start}" if pages.start == pages.end else f"pages {pages.start}-{pages.end}")
+    if (confidence := passage.conversion_confidence) is not None and confidence < WEAK_CONFIDENCE:
+        parts.append(f"weak conversion ({confidence:.2f})")
+    if passage.license:
+        parts.append(f"{passage.license} at {passage.commit[:10]}" if passage.commit else passage.license)
+    if passage.copies:
+        parts.append(f"also in {', '.join(passage.copies[:3])}")
+    return " | ".join(filter(None, parts))
+
+
+def cited(passage: Passage) -> str:
+    heading = " ".join(filter(None, [location(passage), label(passage)]))
+    extras = [msgspec.json.encode(extra).decode() for extra in (passage.meta, passage.explanation) if extra]
+    return "\n".join(filter(None, [heading, *extras, passage.table_header, passage.content]))
+
+
+def remarks(answer: Passages) -> list[str]:
+    notes = list(answer.notes)
+    notes += [f"Not ready: {row.key} is {row.state}. {row.error or ''}".strip() for row in answer.not_ready]
+    if answer.context_truncated:
+        notes.append("More passages matched than the token budget holds. Raise it to see them.")
+    if answer.pending:
+        notes.append(f"{answer.pending} documents are still being indexed.")
+    for name, values in (answer.facets or {}).items():
+        notes.append(f"{name}: {', '.join(f'{one.value} ({one.count})' for one in values)}")
+    return notes
+
+
+def _source(passage: Passage) -> str:
+    return f"[{passage.collection}{f' @ {passage.commit[:10]}' if passage.commit else ''}]"
+
+
+def matching_lines(passage: Passage) -> str:
+    """As grep prints them."""
+    lines = enumerate(passage.content.split("\n"), passage.lines.start)
+    return "\n".join(f"{passage.path}{(mark := ':' if n == passage.line else '-')}{n}{mark}{text}" for n, text in lines)
+
+
+@render.register
+def _passages(answer: Passages) -> str:
+    passages = [p for document in answer.documents for p in document.passages] if answer.documents else answer.passages
+    blocks, source = [], ""
+    for passage in passages:
+        text = matching_lines(passage) if passage.source == "grep" else cited(passage) + "\n"
+        blocks.append(text if _source(passage) == source else f"{_source(passage)}\n{text}")
+        source = _source(passage)
+    return "\n".join([*blocks, *remarks(answer)]).rstrip()
+
+
+@render.register
+def _context(answer: Context) -> str:
+    return answer.context or "\n".join(remarks(answer))
+
+
+@render.register
+def _document(answer: Document) -> str:
+    heading = f"[{answer.collection}] {answer.key}:{answer.lines.start}-{answer.lines.end} of {answer.total_lines} lines"
+    notes = [f"{answer.state}: {answer.error}"] if answer.error else [f"warning: {note}" for note in answer.warnings]
+    return "\n".join([f"{heading}, revision {answer.revision}", *notes, answer.content])
+
+
+@render.register
+def _documents(answer: Documents) -> str:
+    lines = [
+        "  ".join(filter(None, [row.key, "" if row.state == "indexed" else row.state, row.error, *row.warnings]))
+        for row in answer.documents
+    ]
+    more = [f'More: pass cursor="{answer.next_cursor}".'] if answer.next_cursor else []
+    return "\n".join(lines + more) or "No document matches. Loosen the filter, or add documents."
+
+
+@render.register
+def _collections(answer: Collections) -> str:
+    lines = [
+        "  ".join(filter(None, [one.name, f"{one.documents} documents", "read-only" * one.read_only, one.description]))
+        for one in answer.collections
+    ]
+    return "\n".join(lines) or "There are no collections yet. Add files with `pagemill add PATH`."
+
+
+@render.register
+def _status(answer: Status) -> str:
+    states = ("indexed", "searchable", "queued", "failed", "skipped")
+    lines = [", ".join(f"{getattr(answer, state)} {state}" for state in states)]
+    lines += ["A new index is being built."] * bool(answer.rebuilding)
+    return "\n".join(lines + [f"failed: {row.key}: {row.error}" for row in answer.failures])
+
+
+@render.register
+def _symbol(answer: Symbol) -> str:
+    blocks = [f"{cited(definition)}\n" for definition in answer.definitions]
+    shown: set[tuple[str, int | None]] = set()
+    for relation in ("callers", "callees", "tests", "references", "siblings"):
+        listed: list[Passage] = getattr(answer, relation)
+        rows = [row for row in listed if relation != "references" or (row.path, row.line) not in shown]
+        shown |= {(row.path, row.line) for row in listed}
+        if rows:
+            total = answer.totals[relation]
+            blocks.append(f"{relation} ({len(listed)} of {total}; raise limit):" if total > len(listed) else f"{relation}:")
+            blocks += [_site(row) for row in rows]
+    if (more := answer.totals.get("definitions", 0) - len(answer.definitions)) > 0:
+        blocks.append(f"{more} more definitions. Qualify the name, or pass path.")
+    return "\n".join(blocks).rstrip() or "Nothing of that kind. Try other `include` values, or grep."
+
+
+def _site(row: Passage) -> str:
+    line = row.line or row.lines.start
+    text = "".join(row.content.split("\n")[line - row.lines.start :][:1]).strip()[:160]
+    return " ".join(filter(None, [f"  {row.path}:{line}", row.symbol, "(possible)" * (row.certainty == "possible"), f"| {text}"]))
+
+
+@render.register
+def _graph(answer: Graph) -> str:
+    lines = [f"{edge.source} -> {edge.target}" + f" ({edge.kind})" * (edge.kind != "import") for edge in answer.edges]
+    return "\n".join(lines) or "No edges in that direction. Packages outside the collection are not shown."
+
+
+@render.register
+def _outline(answer: Outline) -> str:
+    lines = [f"{'  ' * (e.level - 1)}{e.kind} {e.name} {e.lines.start}-{e.lines.end}" for e in answer.entries]
+    lines += [f"{f.key} ({f.dependents}): {', '.join(f.symbols)}".removesuffix(": ") for f in answer.files]
+    lines += ["More files: name a folder, or raise token_budget."] * answer.context_truncated
+    return "\n".join(lines) or "It has no definitions or headings. Read it with open_source."
+
+
+@render.register
+def _accepted(answer: Accepted) -> str:
+    return "\n".join(
+        f"{row.key}: {row.error.message if row.error else f'revision {row.revision}, {row.state}'}"
+        for row in answer.documents
+    )
+
+
+@render.register
+def _done(answer: Done) -> str:
+    return answer.message
+
+
+@render.register
+def _diff(answer: Diff) -> str:
+    return answer.diff or f"Revisions {answer.old} and {answer.new} have the same text."

@@ -1,0 +1,109 @@
+"""The records that the store holds. Their JSON is the stored format: add fields with defaults, change none."""
+
+import secrets
+import time
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from pagemill_shared.api.collections import Retrieval
+from pagemill_shared.metadata import Metadata
+
+FORMAT = 1
+Stage = Literal["convert", "embed"]
+
+
+def new_id() -> str:
+    """Random, but ordered by the time that it was made."""
+    return f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(5)}"
+
+
+def made_at(identifier: str) -> float:
+    return int(identifier[:11], 16) / 1000
+
+
+class Generation(Struct, kw_only=True):
+    """One build of a collection's index."""
+
+    id: str
+    model: str
+    analyser: int
+    reconvert: bool = False
+    scanned: bool = False
+    """Every head has been queued for it."""
+
+    @property
+    def index(self) -> str:
+        return f"pagemill-{self.id}"
+
+    @property
+    def embeds(self) -> bool:
+        return self.model != "none"
+
+
+class Collection(Struct, kw_only=True):
+    id: str
+    name: str
+    live: Generation
+    building: Generation | None = None
+    retrieval: Retrieval = Retrieval()
+    description: str = ""
+    origin: str = ""
+    """Stands for the folder that it was added from, so that a namesake cannot overwrite it."""
+    family: str = ""
+    """Shared by the worktrees of one repository, which reuse each other's vectors."""
+    commit: str = ""
+    branch: str = ""
+    license: str = ""
+    version: str = ""
+    kind: Literal["documents", "memory", "pack", "reference"] = "documents"
+    read_only: bool = False
+    owner: str = ""
+    """If set, the one caller who can see it."""
+    schema: dict[str, Any] | None = None
+
+    @property
+    def generations(self) -> list[Generation]:
+        return [self.live, self.building] if self.building else [self.live]
+
+
+class Head(Struct, kw_only=True, omit_defaults=True):
+    """A document's revision. A deletion is one too, so revisions only go up."""
+
+    key: str
+    revision: int
+    written: float
+    nonce: str
+    """Makes two writers' heads differ, whatever they wrote."""
+    deleted: bool = False
+    content_hash: str = ""
+    size: int = 0
+    text: str | None = None
+    blob: str | None = None
+    meta: Metadata = {}
+    frontmatter: bool = True
+    read_as: str = ""
+    """A name whose extension says how to read the content, where the key's would mislead."""
+
+
+class Marker(Struct, kw_only=True):
+    """A batch that was accepted and is not finished."""
+
+    collection: str
+    id: str
+    name: str
+    """The collection's name; `collection` is its id."""
+    revisions: dict[str, int]
+    """By key. Zero until the marker is sealed."""
+    sealed: bool = False
+    stage: Stage = "convert"
+    rebuild: bool = False
+    """It fills the generation that is building, so no reader waits for it."""
+    attempts: int = 0
+    suspects: dict[str, int] = {}
+    """How often a worker died on each key, once the batch goes file by file."""
+    trace: dict[str, str] = {}
+
+    @property
+    def batch(self) -> str:
+        return f"{self.collection}-{self.id}"

@@ -1,0 +1,160 @@
+"""Object storage on S3, or on any service that honours its conditional writes."""
+
+import base64
+import contextlib
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, Any, TypeVar
+from urllib.parse import urlsplit
+
+import boto3
+from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from pagemill_shared.errors import Invalid, Unavailable
+from pagemill_shared.store.objects import ABSENT, ANY, Listed, Put, Stored
+
+_PARALLEL = 16
+_DELETES_A_REQUEST = 1000
+# Services disagree on how to say that an expectation failed.
+_RACED = {"PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"}
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def s3_client() -> Any:
+    config = Config(
+        connect_timeout=3,
+        read_timeout=20,
+        retries={"mode": "standard", "total_max_attempts": 3},
+        max_pool_connections=4 * _PARALLEL,
+        # The default checksums break S3-compatible services.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
+    client = boto3.session.Session().client("s3", config=config)
+    client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
+    return client
+
+
+def _add_md5(request: Any, **_: Any) -> None:
+    if "Content-MD5" not in request.headers:
+        checksum = hashlib.md5(request.body, usedforsecurity=False).digest()
+        request.headers["Content-MD5"] = base64.b64encode(checksum).decode()
+
+
+def split_s3_url(url: str) -> tuple[str, str]:
+    """The bucket, and a prefix that is empty or ends in `/`."""
+    parts = urlsplit(url)
+    if parts.scheme != "s3" or not parts.netloc:
+        raise Invalid(f"{url!r} is no S3 address. Write it as s3://bucket/prefix.")
+    prefix = parts.path.strip("/")
+    return parts.netloc, prefix and f"{prefix}/"
+
+
+class S3:
+    remote = True
+
+    def __init__(self, url: str) -> None:
+        self._bucket, self._prefix = split_s3_url(url)
+        self._client = s3_client()
+        self._pool = ThreadPoolExecutor(_PARALLEL, "s3")
+
+    def check_conditional_writes(self) -> None:
+        """Refuse a service that ignores them: it would lose concurrent writes silently."""
+        name = f"probes/{secrets.token_hex(8)}"
+        attempts = [Put(name, b"1", ABSENT), Put(name, b"2", ABSENT), Put(name, b"3", f'"{"0" * 32}"')]
+        outcomes = [self._put(attempt) for attempt in attempts]
+        self.delete([name])
+        if outcomes != [True, False, False]:
+            raise Invalid("This S3 service ignores If-Match or If-None-Match. Use one that has conditional writes.")
+
+    def _each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        return list(self._pool.map(work, items) if len(items) > 1 else map(work, items))
+
+    def get(self, names: Sequence[str]) -> list[Stored | None]:
+        return self._each(self._get, names)
+
+    def _open(self, name: str) -> Any:
+        try:
+            return self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)
+        except self._client.exceptions.NoSuchKey:
+            return None
+
+    def _get(self, name: str) -> Stored | None:
+        with explained_s3():
+            reply = self._open(name)
+            return Stored(reply["Body"].read(), reply["ETag"]) if reply else None
+
+    def put(self, puts: Sequence[Put]) -> list[bool]:
+        return self._each(self._put, puts)
+
+    def _put(self, put: Put) -> bool:
+        condition = {ANY: {}, ABSENT: {"IfNoneMatch": "*"}}.get(put.expect, {"IfMatch": put.expect})
+        with explained_s3():
+            try:
+                self._client.put_object(Bucket=self._bucket, Key=self._prefix + put.name, Body=put.data, **condition)
+            except ClientError as error:
+                if not condition or error.response["Error"].get("Code") not in _RACED:
+                    raise
+                # A retry after a lost reply races with its own first try.
+                retried = error.response["ResponseMetadata"].get("RetryAttempts")
+                return bool(retried and (current := self._get(put.name)) and current.data == put.data)
+        return True
+
+    def upload(self, name: str, file: IO[bytes]) -> None:
+        with explained_s3():
+            transfer = TransferConfig(max_concurrency=2)
+            transfer.max_in_memory_upload_chunks = 3
+            self._client.upload_fileobj(_KeptOpen(file), self._bucket, self._prefix + name, Config=transfer)
+
+    def stream(self, name: str) -> Iterator[bytes] | None:
+        def chunks() -> Iterator[bytes]:
+            with explained_s3(), contextlib.closing(reply["Body"]) as body:
+                yield from body.iter_chunks(1 << 20)
+
+        with explained_s3():
+            reply = self._open(name)
+        return chunks() if reply else None
+
+    def delete(self, names: Iterable[str]) -> None:
+        keys = [{"Key": self._prefix + name} for name in names]
+        for start in range(0, len(keys), _DELETES_A_REQUEST):
+            with explained_s3():
+                batch = {"Objects": keys[start : start + _DELETES_A_REQUEST], "Quiet": True}
+                reply = self._client.delete_objects(Bucket=self._bucket, Delete=batch)
+            if refused := [error for error in reply.get("Errors", []) if error.get("Code") != "NoSuchKey"]:
+                raise Unavailable(f"S3 refused a delete: {refused[0].get('Message')}. Check the credentials' rights.")
+
+    def scan(self, prefix: str) -> Iterator[Listed]:
+        with explained_s3():
+            pages = self._client.get_paginator("list_objects_v2")
+            for page in pages.paginate(Bucket=self._bucket, Prefix=self._prefix + prefix):
+                for entry in page.get("Contents", []):
+                    if not entry["Key"].endswith("/"):
+                        yield Listed(entry["Key"].removeprefix(self._prefix), entry["LastModified"].timestamp())
+
+
+class _KeptOpen:
+    """boto3 closes what it uploads, but the file is its caller's."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.read, self.seek, self.tell = file.read, file.seek, file.tell
+
+    def close(self) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def explained_s3() -> Iterator[None]:
+    try:
+        yield
+    except (BotoCoreError, Boto3Error, ClientError) as error:
+        cause = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
+        raise Unavailable(
+            f"Object storage failed ({cause}). Check that it is up, that the bucket exists, and the AWS_* variables."
+        ) from error
