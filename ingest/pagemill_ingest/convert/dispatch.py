@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING
 
 from pagemill_shared.errors import Invalid
@@ -47,14 +46,15 @@ def refusing(source: Source) -> Iterator[None]:
     except Invalid:
         raise
     except RecursionError as error:
-        raise ConversionFailed(f"{source.name} is nested too deeply. Export it as PDF or text and add that.") from error
+        raise source.too_deep() from error
     except MemoryError as error:
         raise ConversionFailed(f"{source.name} needs too much memory. Split it and add the pieces.") from error
     except Exception as error:
-        raise source.corrupt(" ".join(str(error).split())[:160] or type(error).__name__) from error
+        if "Excessive depth" in str(error):
+            raise source.too_deep() from error
+        raise source.corrupt(" ".join(ascii(str(error))[1:-1].split())[:160] or type(error).__name__) from error
 
 
-@cache
 def converter_version(format: str) -> str:
     """A short, file-name-safe tag that changes whenever this format would convert differently."""
     entries = BUILT_IN | {entry.name: entry for entry in plug_ins()}

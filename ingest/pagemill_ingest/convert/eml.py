@@ -31,7 +31,8 @@ def read(source: Source) -> Converted:
         raise source.encrypted()
     charset = next(filter(None, message.get_charsets()), None)
     headers = {name.lower(): _header(value, charset) for name, value in reversed(list(message.raw_items()))}
-    bodies, files = [], []
+    bodies: list[str] = []
+    files: list[tuple[str, Message]] = []
     for part in _leaves(message):
         name = _header(part.get_filename() or "", charset)
         if not name and part.get_content_disposition() != "attachment" and _is_body(part):

@@ -103,7 +103,9 @@ class Renderer:
         text = "".join(span.text for span in spans)
         if name == "a":
             is_anchor = text.strip() in ("#", "¶", "§", "🔗", "\uf0c1")
-            text = "" if is_anchor else markup.link(text, None if "[Image" in text else self._target(element.get("href")))
+            text = (
+                "" if is_anchor else markup.link(text, None if "[Image" in text else self._target(element.get("href")))
+            )
         elif name != "sup":
             text = markup.around(text, "~~", "~~")
         elif text.lstrip("-−").isdigit():

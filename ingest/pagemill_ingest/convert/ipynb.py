@@ -20,7 +20,9 @@ def read(source: Source) -> Converted:
     notebook = json.loads(decode(source.data))
     metadata = notebook.get("metadata", {})
     language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language", "python")
-    cells = notebook["cells"] if "cells" in notebook else [c for sheet in notebook["worksheets"] for c in sheet["cells"]]
+    cells = (
+        notebook["cells"] if "cells" in notebook else [c for sheet in notebook["worksheets"] for c in sheet["cells"]]
+    )
     blocks = []
     for cell in cells:
         text = _text(cell.get("source") or cell.get("input"))

@@ -46,7 +46,10 @@ def join(blocks: Iterable[str]) -> str:
         listed = isinstance(block, Item)
         # An item indented further than its place allows would read as code.
         indent = len(block) - len(block.lstrip(" ")) if listed else 0
-        pieces += ["\n" if listed and deepest and not block.startswith("[^") else "\n\n", block[max(indent - deepest, 0) :]]
+        pieces += [
+            "\n" if listed and deepest and not block.startswith("[^") else "\n\n",
+            block[max(indent - deepest, 0) :],
+        ]
         deepest = min(indent, deepest) + 4 if listed else 0
     return "".join(pieces[1:])
 

@@ -25,7 +25,9 @@ _EMBEDDED = "__substg1.0_3701000D"
 # The dictionary that compressed RTF starts with, from [MS-OXRTFCP].
 _RTF_DICTIONARY = (
     rb"{\rtf1\ansi\mac\deff0\deftab720{\fonttbl;}{\f0\fnil \froman \fswiss \fmodern \fscript \fdecor MS Sans Serif"
-    rb"SymbolArialTimes New RomanCourier{\colortbl\red0\green0\blue0" + b"\r\n" + rb"\par \pard\plain\f0\fs20\b\i\u\tab\tx"
+    rb"SymbolArialTimes New RomanCourier{\colortbl\red0\green0\blue0"
+    + b"\r\n"
+    + rb"\par \pard\plain\f0\fs20\b\i\u\tab\tx"
 )
 
 
@@ -40,7 +42,7 @@ class _Folder:
     def __init__(self, source: Source, file: Any, path: str, header: int, charset: str | None) -> None:
         self._source, self._file, self._path = source, file, path
         table = self._stream("__properties_version1.0")[header:]
-        self.numbers = {key: value for key, value in struct.iter_unpack("<2xH4xQ", table[: len(table) // 16 * 16])}
+        self.numbers: dict[int, int] = dict(struct.iter_unpack("<2xH4xQ", table[: len(table) // 16 * 16]))
         page = (self.numbers.get(0x3FFD) or self.numbers.get(0x3FDE) or 0) & 0xFFFF
         self._charset = _CODE_PAGES.get(page, f"cp{page}") if page else charset
 

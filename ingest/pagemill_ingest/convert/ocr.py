@@ -28,11 +28,16 @@ class OcrFailed(Exception):
     """The engine gave no answer. The message says why."""
 
 
+@cache
+def _installed() -> set[str]:
+    return {name for name, found in (("tesseract", shutil.which), ("rapidocr", find_spec)) if found(name)}
+
+
 def engine() -> str | None:
-    """The engine to use. The extra wins over Tesseract, since someone chose to install it."""
+    """The engine to use. The extra wins over Tesseract, since someone chose it, unless languages are named."""
     choice = os.environ.get("PAGEMILL_OCR", "auto").strip().lower() or "auto"
-    tesseract = choice in ("auto", "tesseract") and shutil.which("tesseract")
-    if choice in ("auto", "rapidocr") and find_spec("rapidocr") and not (tesseract and _languages()):
+    tesseract = choice in ("auto", "tesseract") and "tesseract" in _installed()
+    if choice in ("auto", "rapidocr") and "rapidocr" in _installed() and not (tesseract and _languages()):
         return "rapidocr"
     return "tesseract" if tesseract else None
 

@@ -123,7 +123,9 @@ class Document:
             cells = []
             for cell in row.findall("{*}table-cell"):
                 spans = (whole(attribute(cell, f"number-{axis}-spanned"), 1) for axis in ("columns", "rows"))
-                cells += [Cell(self.blocks(cell), *spans)] * min(whole(attribute(cell, "number-columns-repeated"), 1), 64)
+                cells += [Cell(self.blocks(cell), *spans)] * min(
+                    whole(attribute(cell, "number-columns-repeated"), 1), 64
+                )
             rows.append(cells)
         return markup.spanned_table(rows)
 

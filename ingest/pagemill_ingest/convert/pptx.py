@@ -65,7 +65,9 @@ class _Page:
             if tag(element) != "tbl":
                 blocks += graphic(self._package, self.relations, element)
                 continue
-            rows = [[cell for cell in row.findall("{*}tc") if not _is_covered(cell)] for row in element.findall("{*}tr")]
+            rows = [
+                [cell for cell in row.findall("{*}tc") if not _is_covered(cell)] for row in element.findall("{*}tr")
+            ]
             blocks += markup.spanned_table([[self._cell(cell) for cell in row] for row in rows])
         return blocks
 

@@ -16,7 +16,7 @@ _SKIPPED = re.compile(
     r"colortbl|info|pict|objdata|listtable|listoverridetable|nonshppict|shprslt|sp|revtbl|xe|tc|nonesttables|pn"
     r"|(header|footer)[lrf]?|a?ftn(sep|sepc|cn)"
 )
-_OPTIONAL_BUT_READ = frozenset({"fldinst", "shpinst", "footnote", "nesttableprops", "do", "ud", "listtext"})
+_OPTIONAL_BUT_READ = re.compile("fldinst|shpinst|footnote|nesttableprops|do|listtext|moMath(Para)?")
 _CHARACTERS = {
     **dict(zip(("emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote"), "—–•‘’“”", strict=True)),
     **dict.fromkeys(("tab", "emspace", "enspace", "~", "nestcell"), " "),
@@ -162,7 +162,7 @@ class _Reader:
         elif group.destination in ("listtext", "pntext"):
             mark = group.flow.plain().strip()
             outer.marker = mark if re.fullmatch(r"\(?[\w.]*[\d.)]", mark, re.ASCII) else "-"
-        elif group.destination in ("footnote", "annotation"):
+        elif group.destination == "footnote":
             label = f"[^{len(self._notes) + 1}]"
             outer.spans.append(Span(label))
             self._notes.append(markup.item(f"{label}:", " ".join(self._finished(group))))
@@ -172,7 +172,7 @@ class _Reader:
     def _control(self, word: str, number: int | None) -> None:
         group = self._groups[-1]
         optional, self._optional = self._optional, word == "*"
-        if _SKIPPED.fullmatch(word) or (optional and word not in _OPTIONAL_BUT_READ):
+        if _SKIPPED.fullmatch(word) or (optional and not _OPTIONAL_BUT_READ.fullmatch(word)):
             group.skipped = True
         elif word in ("fonttbl", "stylesheet"):
             group.destination = word

@@ -57,6 +57,9 @@ class Source(NamedTuple):
     def bomb(self, cause: str) -> Bomb:
         return Bomb(f"{self.name} {cause}. If you trust it, unpack or split it and add the pieces.")
 
+    def too_deep(self) -> ConversionFailed:
+        return ConversionFailed(f"{self.name} is nested too deeply. Export it as PDF or text and add that.")
+
     def encrypted(self) -> ConversionFailed:
         return ConversionFailed(f"{self.name} is encrypted. Remove its password and add it again.")
 

@@ -19,7 +19,9 @@ def read(source: Source) -> Converted:
         package.read(name)
     with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
         sheets = ((name, book.get_sheet_by_name(name).to_python()) for name in book.sheet_names)
-        return workbook(source, "xlsb", ((name, [dict(enumerate(map(_value, r))) for r in rows]) for name, rows in sheets))
+        return workbook(
+            source, "xlsb", ((name, [dict(enumerate(map(_value, r))) for r in rows]) for name, rows in sheets)
+        )
 
 
 def _value(value: object) -> str:

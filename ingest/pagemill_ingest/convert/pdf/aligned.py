@@ -11,7 +11,9 @@ from .shapes import Box, Drawing, Grid, Run, bounds, is_marker, is_number, line_
 Row = dict[int, Run]
 """What one line of text has in each column."""
 
-_CAPTION = re.compile(r"(table|tab\.|figure|fig\.|exhibit|chart|sources?|notes?|tabelle|tableau|表)\s*[\dA-Z:.]", re.IGNORECASE)
+_CAPTION = re.compile(
+    r"(table|tab\.|figure|fig\.|exhibit|chart|sources?|notes?|tabelle|tableau|表)\s*[\dA-Z:.]", re.IGNORECASE
+)
 _LEADER = re.compile(r"(?: ?[.…·_]){4,}")
 _SECTION = re.compile(r"\d{1,2}(\.\d{1,2})+\.?")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -69,9 +71,9 @@ def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
         if gap > 2.6 or _is_caption(row) or index - last > 6 or size > 1.3 * max(run.style.size for run in above):
             break
         if len(row) > 1:
-            if gap > 1.2 or index > last + 1:
-                if last > first + 1 and not _fits(row, rows[first : last + 1][-4:]):
-                    break
+            resumes = (gap > 1.2 or index > last + 1) and last > first + 1
+            if resumes and not _fits(row, rows[first : last + 1][-4:]):
+                break
             last = index
         elif row[0].left < above[0].right and row[0].right > above[1].left + size and len(row[0].words) > 8:
             break
@@ -80,7 +82,12 @@ def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
         above = rows[last]
         close = row[0].top - above[0].bottom < 0.45 * row[0].height and row[0].style == above[0].style
         ruled = any(above[0].y < rule.top < row[0].y for rule in drawing.across)
-        if not close or ruled or not _fits(row, [above]) or not (row[0].text[0].islower() or row[0].left > above[0].right):
+        if (
+            not close
+            or ruled
+            or not _fits(row, [above])
+            or not (row[0].text[0].islower() or row[0].left > above[0].right)
+        ):
             break
         last += 1
     return last
@@ -125,7 +132,7 @@ def _placed(runs: list[Run], gutters: list[float]) -> tuple[Row, bool]:
     """A line's runs by column, and whether one of them spans columns."""
     row: Row = {}
     spans = False
-    for run in (piece for run in runs for piece in _cut(run, gutters)):
+    for run in (piece for whole in runs for piece in _cut(whole, gutters)):
         slack = min(run.width / 4, run.style.size)
         first, last = bisect(gutters, run.left + slack), bisect(gutters, run.right - slack)
         spans |= first != last
@@ -148,7 +155,7 @@ def _cut(run: Run, gutters: list[float]) -> list[Run]:
 
 def tabulate(lines: list[list[Run]], drawing: Drawing, *, framed: bool = False) -> Grid | None:
     """Read lines as a table, if they are one."""
-    lines = [cells for line in lines if (cells := _cells(line) if framed else line)]
+    lines = [_cells(line) for line in lines] if framed else lines
     if not (gutters := _gutters(lines)):
         return None
     frame = Box(*bounds([run for line in lines for run in line]))
@@ -161,7 +168,9 @@ def tabulate(lines: list[list[Run]], drawing: Drawing, *, framed: bool = False) 
     long = sorted(rule.top for rule in rules if rule.width > frame.width * 0.7)
     head = _header_length(rows, long)
     cells = _header(rows[:head], spanning, width, rules) + stacked(rows[head:], width, long)
-    return Grid(frame.left, frame.top, frame.right, frame.bottom, cells) if len(cells) > 1 else None
+    return (
+        Grid(frame.left, frame.top, frame.right, frame.bottom, cells, lines[-1][-1].style) if len(cells) > 1 else None
+    )
 
 
 def _is_table(rows: list[Row], spanning: list[bool], width: int, rules: int, frame: Box, drawing: Drawing) -> bool:
@@ -172,15 +181,25 @@ def _is_table(rows: list[Row], spanning: list[bool], width: int, rules: int, fra
         return False
     if len(full) < len(rows) * 0.3 or (not rules and not figures and all(run.style.mono for run in cells)):
         return False
+    if sum(_is_listed(run) for run in cells) > len(cells) * 0.6:
+        return False
     plotted = any(frame.holds(shape) and min(shape.width, shape.height) > 20 for shape in drawing.curves)
     is_regular = len(cells) > len(rows) * width * 0.8 and width > 2
-    if not is_regular and (plotted or any(picture.holds(frame) for picture in drawing.pictures if picture.height < 400)):
+    if not is_regular and (
+        plotted or any(picture.holds(frame) for picture in drawing.pictures if picture.height < 400)
+    ):
         return False
     if width == 2:
         # Footnotes, numbered paragraphs and lists hang beside their marks.
-        marks = sum(len(row[0].text) < 4 or is_marker(row[0].text) or bool(_SECTION.fullmatch(row[0].text)) for row in full)
+        marks = sum(
+            len(row[0].text) < 4 or is_marker(row[0].text) or bool(_SECTION.fullmatch(row[0].text)) for row in full
+        )
         return marks < len(full) * 0.7 or figures > len(full) * 1.4
     return True
+
+
+def _is_listed(run: Run) -> bool:
+    return len(run.words) > 1 and is_marker(run.words[0].text)
 
 
 def _has_figures(row: Row) -> bool:
@@ -243,7 +262,7 @@ def _continues(cells: list[list[str]], above: Row, row: Row, ruled_rows: bool) -
     gap = (first.top - before.bottom) / first.style.size
     if ruled_rows or gap < -0.15:
         return True
-    if gap > 0.7:
+    if gap > (0.9 if set(row) == {0} else 0.7):
         return False
     if 0 not in row:
         return not _has_figures(row) or not any(cells[1:])

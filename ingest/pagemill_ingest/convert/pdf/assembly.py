@@ -18,8 +18,7 @@ def assemble(pages: list[list[Block]]) -> list[list[str]]:
     """Each page's markdown blocks."""
     sizes: Counter[Style] = Counter()
     for block in (block for page in pages for block in page):
-        sizes[block.style] += sum(map(len, block.lines))
-    sizes.pop(Style(0), None)
+        sizes[block.style] += sum(map(len, block.lines)) + 20 * min(len(block.cells), 10)
     body = max(sizes, key=sizes.__getitem__, default=Style(10))
     pages = _without_running_lines(pages, body)
     blocks = [block for page in pages for block in page]
@@ -67,7 +66,7 @@ def _mend_broken_word(page: list[Block], following: list[Block]) -> None:
     after = following[0] if following else None
     if after is None or not after.lines or not after.lines[0][0].islower():
         return
-    before = next((block for block in reversed(page) if block.style == after.style), None)
+    before = next((block for block in reversed(page) if block.lines and block.style == after.style), None)
     tail, _, rest = after.lines[0].partition(" ")
     if before and rest and before.lines[-1].endswith("-"):
         before.lines.append(tail)
@@ -79,7 +78,7 @@ def _is_heading(block: Block, body: Style) -> bool:
     if block.kind in ("table", "code") or len(text) > 200 or sum(map(str.isalpha, text)) < max(2, len(text) * 0.4):
         return False
     style = block.style
-    if BULLET.fullmatch(text.partition(" ")[0]) or _CAPTION.match(text):
+    if BULLET.fullmatch(text.partition(" ")[0]) or _CAPTION.match(text) or text.count(",") > 3:
         return False
     if style.size >= body.size * 1.15:
         return len(block.lines) <= 4 and not (text.endswith((".", ",")) and len(text) > 60)

@@ -28,8 +28,10 @@ def flows(items: list[Item], depth: int = 0) -> Iterator[list[Item]]:
 
 
 def _is_prose(item: Item) -> bool:
-    if isinstance(item, Grid) or item.width < item.style.size * 9:
+    if isinstance(item, Grid):
         return False
+    if item.width < item.style.size * 9:
+        return len(item.words) > 1 and item.words[0].text == "•"
     return (len(item.words) >= 4 and item.text.count(".") < 8) or UNSPACED.match(item.text[-1]) is not None
 
 
@@ -96,6 +98,8 @@ def _are_columns(left: list[Item], right: list[Item], prose: set[Item]) -> bool:
     if len(text) < 5 or sum(not run.text[0].isupper() and run.text[0].isalpha() for run in text) < len(text) * 0.4:
         return False
     # Prose beside something else. Labels and their figures share baselines; a column and its neighbour need not.
+    if len(other) < 3 and not any(isinstance(item, Grid) or item in prose for item in other):
+        return False
     level = sum(_is_level(item, text) for item in other)
     figures = sum(isinstance(item, Run) and is_number(item.text) for item in other)
     return level < len(other) * 0.5 or (text is on_left and not figures and bool(on_right))

@@ -144,7 +144,9 @@ def text_layer(text_page: Any) -> TextLayer:
             high = end
         if start < low:
             low = start
-        glyphs.append(("-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd", start, end))
+        glyphs.append(
+            ("-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd", start, end)
+        )
     if glyphs:
         flush()
     # Korean lines break inside words. Where the writer keeps spaces at line ends, their absence says so.
@@ -157,6 +159,8 @@ def _spelled(glyphs: list[tuple[str, float, float]]) -> str:
     text = "".join([glyph[0] for glyph in glyphs])
     if text.isascii():
         return text.strip()
+    if len(text) == 1 and "\uf020" < text <= "\uf0ff":
+        return "•"  # From a symbol font, where a lone sign is nearly always a bullet.
     if RIGHT_TO_LEFT.search(text):
         text = _from_the_right([Glyph(*glyph) for glyph in glyphs])
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()

@@ -8,7 +8,7 @@ from .aligned import aligned_tables
 from .columns import flows
 from .ruled import joined_rules, ruled_tables
 from .scripts import UNSPACED, is_right_to_left
-from .shapes import BULLET, ORDINAL, Block, Box, Drawing, Grid, Run, Style, Word, line_of, rows_of, runs_of
+from .shapes import BULLET, ORDINAL, Block, Box, Drawing, Grid, Run, Word, line_of, rows_of, runs_of
 
 MARGIN = 0.12
 SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*$")
@@ -16,16 +16,16 @@ SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*$")
 
 def page_blocks(words: list[Word], drawing: Drawing, page: Box) -> list[Block]:
     drawing = joined_rules(drawing)
-    grids, words = ruled_tables([word for word in words if not _is_stamp(word, page)], drawing)
+    grids, words = ruled_tables([word for word in words if not _is_filler(word, page)], drawing)
     rows = rows_of(runs_of(words))
     head = _margin_rows(rows, page.top + page.height * MARGIN, 1)
     foot = _margin_rows(rows[head:][::-1], page.bottom - page.height * MARGIN, -1)
     body = [run for row in rows[head : len(rows) - foot] for run in row]
-    blocks = [_margin(row) for row in rows[:head]]
+    blocks = [_margin(row) for row in rows[:head] if not _is_numbered_header(row)]
     for flow in flows([*body, *grids]):
         for index, block in enumerate(_flow_blocks(flow, drawing)):
             # Footnotes, captions and mastheads come between the halves of a paragraph.
-            before = next((other for other in blocks[:-8:-1] if other.style == block.style), None)
+            before = next((other for other in blocks[:-8:-1] if other.lines and other.style == block.style), None)
             if before and index < 4 and (index == 0 or before is not blocks[-1]) and _carries_on(before, block):
                 before.lines += block.lines
             else:
@@ -33,8 +33,10 @@ def page_blocks(words: list[Word], drawing: Drawing, page: Box) -> list[Block]:
     return blocks + [_margin(row) for row in rows[len(rows) - foot :]]
 
 
-def _is_stamp(word: Word, page: Box) -> bool:
-    """A line that runs up the page's edge, as printers and archives add."""
+def _is_filler(word: Word, page: Box) -> bool:
+    """A dot leader, or a line that runs up the page's edge, as printers and archives add."""
+    if len(word.text) > 3 and not word.text.strip(".…·"):
+        return True
     at_edge = min(word.right - page.left, page.right - word.left) < page.width * 0.075
     return at_edge and word.height > 3 * word.style.size
 
@@ -52,6 +54,14 @@ def _margin_rows(rows: list[list[Run]], limit: float, direction: int) -> int:
     return count
 
 
+def _is_numbered_header(row: list[Run]) -> bool:
+    """Small type with a page number far to its side is a running header, even on a lone page."""
+    if len(row) != 2 or row[0].style.size > 10 or row[1].left - row[0].right < 2.5 * row[0].style.size:
+        return False
+    number, words = sorted(row, key=lambda run: len(run.text))
+    return number.text.isdigit() and len(number.text) < 4 and len(words.words) > 2 and not words.style.bold
+
+
 def _margin(row: list[Run]) -> Block:
     line = line_of(row)
     return Block("margin", [line.text], line.style)
@@ -61,7 +71,12 @@ def _carries_on(before: Block, after: Block) -> bool:
     """Whether a paragraph runs from the foot of one column to the head of the next."""
     if before.kind not in ("text", "item") or after.kind != "text" or before.style != after.style:
         return False
-    return not SENTENCE_END.search(before.lines[-1]) and len(before.lines) > 1 and after.lines[0][0].isalpha() and not after.lines[0][0].isupper()
+    return (
+        not SENTENCE_END.search(before.lines[-1])
+        and len(before.lines) > 1
+        and after.lines[0][0].isalpha()
+        and not after.lines[0][0].isupper()
+    )
 
 
 def _flow_blocks(flow: list[Run | Grid], drawing: Drawing) -> Iterator[Block]:
@@ -74,7 +89,7 @@ def _flow_blocks(flow: list[Run | Grid], drawing: Drawing) -> Iterator[Block]:
     for piece in pieces:
         if isinstance(piece, Grid):
             yield from _paragraphs(lines)
-            yield Block("table", [], Style(0), piece.cells)
+            yield Block("table", [], piece.style, piece.cells)
             lines = []
         else:
             lines.append(line_of(piece))
@@ -86,7 +101,7 @@ def _paragraphs(lines: list[Run]) -> Iterator[Block]:
         return
     gaps = sorted((b.top - a.bottom) / b.style.size for a, b in pairwise(lines) if a.style.size == b.style.size)
     leading = min(max(gaps[len(gaps) // 3], 0), 1.4) if len(gaps) > 2 else 0.4
-    right = max(line.right for line in lines)
+    right = max(max(line.right for line in lines), min(line.left + line.style.size * 12 for line in lines))
     groups = [[lines[0]]]
     for line in lines[1:]:
         if _starts_block(groups[-1], line, leading, right):
@@ -118,7 +133,7 @@ def _starts_block(group: list[Run], line: Run, leading: float, right: float) -> 
     gap = (line.top - last.bottom) / size
     if gap > leading + 0.35 and not (line.style.bold == last.style.bold and size > 13 and gap < 0.8):
         return True
-    if abs(size - last.style.size) > 0.1 * size:
+    if abs(size - last.style.size) > 0.06 * size:
         return True
     if line.words[0].style.size < size * 0.85 and line.words[0].text.isdigit() and SENTENCE_END.search(last.text):
         return True  # The next footnote.

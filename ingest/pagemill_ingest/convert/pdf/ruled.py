@@ -17,7 +17,9 @@ def joined_rules(drawing: Drawing) -> Drawing:
     """The drawing, with dashes and doubled lines made whole."""
     flipped = _joined([Box(rule.top, rule.left, rule.bottom, rule.right) for rule in drawing.down])
     down = [Box(rule.top, rule.left, rule.bottom, rule.right) for rule in flipped]
-    return Drawing(_joined(drawing.across), down, drawing.fills, drawing.curves, drawing.pictures, _outlined(drawing.fills))
+    return Drawing(
+        _joined(drawing.across), down, drawing.fills, drawing.curves, drawing.pictures, _outlined(drawing.fills)
+    )
 
 
 def _outlined(fills: list[Box]) -> list[Box]:
@@ -85,13 +87,21 @@ def _read(frame: Box, across: list[Box], down: list[Box], words: list[Word], dra
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > MAX_CELLS:
         return None
     owners = _owners(xs, ys, across, down)
+    # A title or a note in a row as wide as the frame is no part of the table.
+    for row, inner in (0, Box(xs[0], ys[1], xs[-1], ys[-1])), (-1, Box(xs[0], ys[0], xs[-1], ys[-2])):
+        outside = sum(not inner.holds(word) for word in words)
+        if len(set(owners[row])) == 1 and owners[1 if row == 0 else -2][0] != owners[row][0] and outside > 3:
+            return _read(inner, across, down, [word for word in words if inner.holds(word)], drawing)
     content: dict[tuple[int, int], list[Word]] = defaultdict(list)
     for word in words:
         content[owners[bisect(ys, word.y, 1, len(ys) - 1) - 1][bisect(xs, word.x, 1, len(xs) - 1) - 1]].append(word)
     cells = {place: [runs_of(row) for row in rows_of(held)] for place, held in content.items()}
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
     drawn = len({owner for row in owners for owner in row})
-    if len(rows) < 2 or len(columns) < 2 or len(cells) < 3 or _is_chart(frame, len(cells) / drawn, drawing):
+    if len(rows) < 2 or len(columns) < 2 or len(cells) < 3:
+        return None
+    has_header = all((0, column) in cells for column in range(1, len(xs) - 1))
+    if not has_header and _is_chart(frame, len(cells) / drawn, drawing):
         return None
     if _hides_columns(cells):
         return tabulate([runs_of(row) for row in rows_of(words)], drawing, framed=True)
@@ -99,7 +109,7 @@ def _read(frame: Box, across: list[Box], down: list[Box], words: list[Word], dra
     for row in rows:
         lines = [[line_of(line) for line in cells.get((row, column), [])] for column in columns]
         table += _split(lines, is_header=not table)
-    return Grid(frame.left, frame.top, frame.right, frame.bottom, table)
+    return Grid(frame.left, frame.top, frame.right, frame.bottom, table, words[-1].style)
 
 
 def _shaded_edges(frame: Box, xs: list[float], across: list[Box], drawing: Drawing) -> list[Box]:

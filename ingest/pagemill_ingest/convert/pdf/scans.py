@@ -16,17 +16,23 @@ DOTS_PER_INCH = 300
 MAX_PIXELS = 4200
 
 _PLAIN_WORD = re.compile(r"\b(?:[A-Z]?[a-z]{0,4}[aeiouy][a-z]*|[AEIOU][a-z]+|\d[\d.,]*)\b")
+_SEEN_FOR_BULLETS = ("¢", "©", "®", "«", "e")
 _LOWER_CASE = re.compile("[a-z]+")
 _TRIPLED = re.compile(r"(\w?([^\W\d_iIwxX\u0640])\2\2\w{0,2})")
 
 
-def is_scan(layer: TextLayer, drawing: Drawing, page: Box) -> bool:
-    """A picture of a page, or letters drawn as outlines, with at most a stamp of real text."""
-    letters = sum(len(word.text) for word in layer.words)
+def pictured(layer: TextLayer, drawing: Drawing, page: Box) -> float:
+    """How sure it is, from 0 to 1, that the page's text is in a picture or drawn as outlines."""
     covered = sum(picture.width * picture.height for picture in drawing.pictures) / max(page.width * page.height, 1)
-    if not letters:
-        return covered > 0.05 or len(drawing.curves) > 50
-    return letters < 100 and (covered > 0.7 or len(drawing.curves) > 1000)
+    if not layer.words:
+        return 1 if covered > 0.5 or len(drawing.curves) > 200 else 0.3 * (covered > 0.05 or len(drawing.curves) > 5)
+    if covered < 0.7 and len(drawing.curves) < 1000:
+        return 0
+    # A scan may carry a stamp in its margin. A slide on a background has large text, or text in its middle.
+    middle = Box(page.left, page.top + page.height * 0.1, page.right, page.bottom - page.height * 0.1)
+    in_middle = sum(len(word.text) for word in layer.words if middle.holds(word))
+    is_stamp = in_middle < 10 and all(word.style.size < 16 for word in layer.words)
+    return 0.9 * is_stamp
 
 
 def garbling(layer: TextLayer) -> float:
@@ -83,7 +89,9 @@ def scanned_blocks(picture: bytes) -> tuple[list[Block], float]:
         box = Box(scrap.left * scale, scrap.top * scale, scrap.right * scale, scrap.bottom * scale)
         # Measured heights vary with the letters in a line, so only a large difference is another size.
         size = 10 if box.height < 15 else round(box.height / 5) * 5
-        words += _words(scrap.text, box, Style(size))
+        words += _words(
+            "•" if scrap.text in _SEEN_FOR_BULLETS and scrap.confidence < 0.9 else scrap.text, box, Style(size)
+        )
     left, top, right, bottom = bounds(words)
     return page_blocks(words, Drawing(), Box(left - 60, top - 90, right + 60, bottom + 90)), ocr.confidence(scraps)
 

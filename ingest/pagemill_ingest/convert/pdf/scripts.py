@@ -89,7 +89,8 @@ class Vocabulary:
         for line in lines[1:]:
             last = pieces[-1]
             if broken := _BROKEN.search(last[-41:]):
-                if last[-1] == "\xad" or self._is_one_word(broken[1], line):
+                is_code = len(broken[1]) < 2 or re.search(r"[\d/@]", last.rpartition(" ")[2])
+                if last[-1] == "\xad" or (not is_code and self._is_one_word(broken[1], line)):
                     pieces[-1] = last[:-1]
                 elif re.match(r"(and|or|und|oder|to)\b", line):
                     pieces.append(" ")
@@ -110,4 +111,8 @@ class Vocabulary:
             return False
         known = [len(part) > 3 and (part in self._words or part in self._parts) for part in (first, second)]
         in_compounds = second in self._parts or (first in self._parts and len(second) > 4)
-        return (self._hyphenates or min(len(first), len(second)) < 4) and not all(known) and not (in_compounds and len(first) > 3)
+        return (
+            (self._hyphenates or min(len(first), len(second)) < 4)
+            and not all(known)
+            and not (in_compounds and len(first) > 3)
+        )

@@ -68,6 +68,7 @@ class Grid(Box):
 
     cells: list[list[list[str]]]
     """The lines of each cell of each row."""
+    style: Style
 
 
 @dataclass(slots=True)

@@ -1,0 +1,92 @@
+"""One file of every format, and the markdown that it must give."""
+
+import json
+from typing import NamedTuple
+
+from . import messages, pdfs, zipped
+from .compound import xls
+
+
+class Vector(NamedTuple):
+    name: str
+    kind: str
+    data: bytes
+    markdown: str
+    signed: bool = True
+    """Whether its content alone tells its format."""
+
+    @property
+    def format(self) -> str:
+        extension = self.name.rpartition(".")[2]
+        return {"md": "markdown", "txt": "text"}.get(extension, extension)
+
+
+ROWS = [["Name", "Mass"], ["Odo", "1,200"], ["Rosa", "950"]]
+TABLE = "| Name | Mass |\n| --- | --- |\n| Odo | 1,200 |\n| Rosa | 950 |\n"
+PROSE = "Tusks grow for fifteen years."
+TEXT = f"# Walrus\n\n{PROSE}\n"
+SHEET = f"## Walrus\n\n{TABLE}"
+ENVELOPE = (
+    "- From: Ann Lee <Ann@example.org>\n- To: bob@example.org, cy@example.org\n- Date: Tue, 02 Jan 2024 10:00:00 +0100"
+)
+
+
+def _rows(row: str, cell: str, separator: str = "") -> str:
+    return "".join(row.replace("@", separator.join(cell.replace("@", text) for text in cells)) for cells in ROWS)
+
+
+_HTML = f"<h1>Walrus</h1><p>{PROSE}</p><table>{_rows('<tr>@</tr>', '<td>@</td>')}</table>"
+_WORD = (
+    zipped.word_paragraph("Walrus", '<w:outlineLvl w:val="0"/>')
+    + zipped.word_paragraph(PROSE)
+    + f"<w:tbl>{_rows('<w:tr>@</w:tr>', '<w:tc>' + zipped.word_paragraph('@') + '</w:tc>')}</w:tbl>"
+)
+_PDF = pdfs.text(72, 660, "Walrus", 20) + pdfs.text(72, 630, PROSE) + pdfs.table(72, 580, ROWS, ruled=True)
+_RTF = r"{\rtf1{\fonttbl{\f0 Arial;}}\outlinelevel0 Walrus\par\pard " + PROSE + r"\par "
+_RTF += _rows(r"\trowd\intbl @\row ", r"@\cell ") + "}"
+_TEX = "\\title{Walrus} % a remark\n" + PROSE + "\n\\begin{tabular}{lr}\\hline\n"
+_TEX += _rows("@ \\\\\n", "@", " & ") + "\\end{tabular}"
+_RST = f"Walrus\n======\n\n{PROSE}\n\n.. list-table::\n\n" + _rows("   * @\n", "- @", "\n     ")
+_CELLS = [{"cell_type": "markdown", "source": [TEXT]}, {"cell_type": "code", "source": "dive()", "outputs": []}]
+_SLIDE = '<draw:frame draw:class="title"><text:p>Walrus</text:p></draw:frame>' + zipped.open_table(ROWS)
+_SLIDE_TABLE = _rows("<a:tr>@</a:tr>", "<a:tc><a:txBody><a:p><a:r><a:t>@</a:t></a:r></a:p></a:txBody></a:tc>")
+_OPEN_TEXT = f"<text:h>Walrus</text:h><text:p>{PROSE}</text:p>{zipped.open_table(ROWS)}"
+_MAIL = messages.eml("Walrus", PROSE)
+_FULL = f"{TEXT}\n{TABLE}"
+
+VECTORS = [
+    Vector("a.md", "markdown", _FULL.encode(), _FULL),
+    Vector("a.txt", "text", TEXT.encode(), TEXT, signed=False),
+    Vector("a.html", "document", f"<!doctype html><body>{_HTML}".encode(), _FULL),
+    Vector("a.pdf", "document", pdfs.drawn_pdf([_PDF]), _FULL),
+    Vector("a.docx", "document", zipped.word(_WORD), _FULL),
+    Vector("a.odt", "document", zipped.opendocument("text", _OPEN_TEXT), _FULL),
+    Vector("a.rtf", "document", _RTF.encode(), _FULL),
+    Vector("a.epub", "document", zipped.book({"1.xhtml": _HTML}), _FULL),
+    Vector("a.tex", "document", _TEX.encode(), _FULL, signed=False),
+    Vector("a.rst", "document", _RST.encode(), _FULL, signed=False),
+    Vector("a.ipynb", "document", json.dumps({"cells": _CELLS}).encode(), f"{TEXT}\n```python\ndive()\n```\n"),
+    Vector("a.csv", "sheet", _rows("@\n", '"@"', ",").encode(), TABLE, signed=False),
+    Vector("a.tsv", "sheet", _rows("@\n", "@", "\t").encode(), TABLE, signed=False),
+    Vector("a.xlsx", "sheet", zipped.xlsx({"Walrus": zipped.sheet_rows(ROWS)}), SHEET),
+    Vector("a.xls", "sheet", xls("Walrus", [ROWS[0], ["Odo", 1200], ["Rosa", 950]]), SHEET),
+    Vector("a.ods", "sheet", zipped.opendocument("spreadsheet", zipped.open_table(ROWS)), SHEET),
+    Vector(
+        "a.pptx",
+        "slides",
+        zipped.pptx(
+            [f"<p:graphicFrame><a:tbl>{_SLIDE_TABLE}</a:tbl></p:graphicFrame>{zipped.shape('Walrus', 'title')}"]
+        ),
+        SHEET,
+    ),
+    Vector("a.odp", "slides", zipped.opendocument("presentation", f"<draw:page>{_SLIDE}</draw:page>"), SHEET),
+    Vector("a.eml", "mail", _MAIL, f"# Walrus\n\n{ENVELOPE}\n\n{PROSE}\n"),
+    Vector("a.mbox", "mail", messages.mbox([_MAIL]), f"# Walrus\n\n{ENVELOPE}\n\n{PROSE}\n"),
+    Vector(
+        "a.msg",
+        "mail",
+        messages.msg("Walrus", PROSE),
+        f"# Walrus\n\n- From: ann@example.org\n- To: bob@example.org\n\n{PROSE}\n",
+    ),
+    Vector("a.zip", "archive", zipped.zip_of({"b.md": TEXT}), f"## b.md\n\n{TEXT}"),
+]
