@@ -113,10 +113,13 @@ def _body(part: Message) -> str:
 
 
 def _payload(part: Message) -> bytes:
+    transfer = str(part.get("content-transfer-encoding", "")).strip().lower()
+    if transfer in ("base64", "quoted-printable"):
+        # The library does not know the name with a space after it.
+        part.replace_header("content-transfer-encoding", transfer)
     if inner := _children(part):
         data = b"\n".join(child.as_bytes() for child in inner)
-        wrapped = str(part.get("content-transfer-encoding", "")).strip().lower() == "base64"
-        return base64.b64decode(data + b"===") if wrapped and b":" not in data else data
+        return base64.b64decode(data + b"===") if transfer == "base64" and b":" not in data else data
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 

@@ -6,7 +6,7 @@ from . import markup, ocr
 from .evidence import deduct
 from .pdf.assembly import assemble
 from .pdf.scans import scanned_blocks
-from .source import Source
+from .source import MAX_PICTURES, ConversionFailed, Source
 
 # Icons and logos inside mail and archives are not worth a second of OCR each.
 MIN_MEMBER_BYTES = 20_000
@@ -16,11 +16,14 @@ def read(source: Source) -> Converted:
     converted = Converted("", "image", "image")
     if not ocr.engine():
         deduct(converted, 1, f"This is a picture. {ocr.advice()}")
+    elif source.allowance.pictures <= 0:
+        deduct(converted, 1, f"Only the first {MAX_PICTURES} pictures in a file are read. Add this one by itself.")
     elif not source.depth or len(source.data) >= MIN_MEMBER_BYTES:
+        source.allowance.pictures -= 1
         try:
             blocks, sureness = scanned_blocks(source.data)
         except ocr.OcrFailed as error:
-            raise source.corrupt(str(error)) from error
+            raise ConversionFailed(f"{source.name} could not be read. {error}") from error
         converted.markdown = markup.document(assemble([blocks])[0])
         deduct(converted, ocr.doubt(sureness), f"{'Read by OCR' if blocks else 'OCR found no text'}. {ocr.CHECK}")
     return converted

@@ -12,6 +12,9 @@ from . import markup
 from .evidence import deduct
 from .source import ConversionFailed, Source
 
+# Without it, unstructured would download and install a package in the middle of a conversion.
+_MODEL = "en_core_web_sm"
+
 
 def read(source: Source) -> Converted:
     format = "doc" if "WordDocument".encode("utf-16-le") in source.data else "ppt"
@@ -20,12 +23,14 @@ def read(source: Source) -> Converted:
             f"{source.name} is in the old .{format} format. Save it as .{format}x, "
             "or install LibreOffice and pagemill's `unstructured` extra."
         )
+    if not find_spec(_MODEL):
+        raise ConversionFailed(f"{source.name} needs a language model. Run `python -m spacy download {_MODEL}`.")
     return _partition(source, format)
 
 
 def rescue(source: Source, format: str) -> Converted | None:
     """What `unstructured` makes of a file, if it is installed and does better."""
-    if format not in ("docx", "pptx") or not find_spec("unstructured"):
+    if format not in ("docx", "pptx") or not (find_spec("unstructured") and find_spec(_MODEL)):
         return None
     try:
         converted = _partition(source, format)

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 MAX_COLUMNS = 1024
+MAX_SPAN = 200
 
 _STRUCTURE = re.compile(r"^( *)(#{1,6}(?= |$)|```|~~~|[-=]{2,} *$)", re.MULTILINE)
 _INVISIBLE = dict.fromkeys((0xAD, 0x200B, 0xFEFF)) | {0xA0: " ", 0x0D: " "}
@@ -205,9 +206,9 @@ def spanned_table(rows: Sequence[Sequence[Cell]]) -> list[str]:
                 column += 1
             nested += [block for block in cell.blocks if isinstance(block, Table)]
             text = " ".join(_in_cell(block) for block in cell.blocks if not isinstance(block, Table))
-            for offset in range(max(1, min(cell.columns, MAX_COLUMNS - column))):
+            for offset in range(max(1, min(cell.columns, MAX_SPAN - column))):
                 line[column] = "" if offset else text
-                if cell.rows > 1:
+                if cell.rows > 1 and column < MAX_SPAN:
                     hanging[column] = number + cell.rows, line[column] if len(text) < 200 else ""
                 column += 1
         grid.append([line.get(index, "") for index in range(max(line, default=-1) + 1)])

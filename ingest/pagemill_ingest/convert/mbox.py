@@ -20,8 +20,8 @@ def read(source: Source) -> Converted:
     messages = (data for data in _ENVELOPE.split(source.data.removeprefix(b"\xef\xbb\xbf")) if data.strip())
     for number, data in enumerate(messages, 1):
         name = f"message-{number}"
-        # Messages are not packed, so any number of them is no bomb.
-        source.allowance.members += 1 + data.count(b"filename") * (source.depth == 0)
+        # A mailbox is not packed, so any number of messages and attachments is no bomb.
+        source.allowance.members += 1 + data.lower().count(b"content-type") * (source.depth == 0)
         message = source.member(name, _ESCAPED.sub(rb"\1", data))
         try:
             with refusing(message):

@@ -123,9 +123,10 @@ class Document:
             cells = []
             for cell in row.findall("{*}table-cell"):
                 spans = (whole(attribute(cell, f"number-{axis}-spanned"), 1) for axis in ("columns", "rows"))
-                cells += [Cell(self.blocks(cell), *spans)] * min(
-                    whole(attribute(cell, "number-columns-repeated"), 1), 64
-                )
+                blocks, repeats = self.blocks(cell), min(whole(attribute(cell, "number-columns-repeated"), 1), 64)
+                # Repeats multiply through nested tables.
+                self.package.source.spend(max(repeats - 1, 0) * sum(len(block) + 1000 for block in blocks))
+                cells += [Cell(blocks, *spans)] * repeats
             rows.append(cells)
         return markup.spanned_table(rows)
 

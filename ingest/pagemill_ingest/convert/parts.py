@@ -8,6 +8,8 @@ from . import markup
 from .dispatch import convert_source
 from .source import Bomb, ConversionFailed, Skipped, Source
 
+LARGE_PICTURE = 100_000
+
 
 class Container:
     def __init__(self, source: Source, format: str, kind: Kind, text: str = "") -> None:
@@ -29,9 +31,11 @@ class Container:
         except ConversionFailed as error:
             self.fail(error.message)
             return
-        # Logos and signatures come with most mail, and are not what anyone misses.
-        if member.kind != "image" or member.markdown or len(data) > 200_000:
+        # Logos and photographs come with much mail, and say nothing about how well the rest was read.
+        if member.kind != "image" or (member.markdown and member.confidence >= 0.5):
             self.add(name, member, markup.heading(2, name))
+        elif len(data) > LARGE_PICTURE:
+            self._converted.warnings += [f"{name}: {warning}" for warning in member.warnings]
 
     def fail(self, warning: str) -> None:
         self._scores.append(0)

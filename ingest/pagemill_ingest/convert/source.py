@@ -6,6 +6,7 @@ from pagemill_shared.errors import Invalid
 
 MAX_DEPTH = 8
 MAX_MEMBERS = 10_000
+MAX_PICTURES = 10
 MAX_UNPACKED_BYTES = 512 << 20
 
 
@@ -27,6 +28,7 @@ class Allowance:
     def __init__(self) -> None:
         self.bytes = MAX_UNPACKED_BYTES
         self.members = MAX_MEMBERS
+        self.pictures = MAX_PICTURES
 
 
 class Source(NamedTuple):

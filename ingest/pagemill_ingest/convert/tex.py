@@ -33,6 +33,7 @@ _SETTINGS = {
     3: "definecolor|(re)?newenvironment|specialrule|addcontentsline",
 }
 _SETTING_PATTERNS = [(count, re.compile(names)) for count, names in _SETTINGS.items()]
+MAX_DEPTH = 30
 MAX_EXPANDED_TOKENS = 1_000_000
 
 
@@ -56,7 +57,7 @@ class _Reader:
         self._held: list[list[str]] = []
         self._literals: list[str] = []
         self._notes: list[str] = []
-        self._expanded = 0
+        self._expanded = self._depth = 0
 
     def document(self, tex: str) -> list[str]:
         tokens = [token for token in _TOKEN.findall(_VERBATIM.sub(self._verbatim, tex)) if token[0] != "%"]
@@ -84,6 +85,9 @@ class _Reader:
         return markup.squeeze(" ".join(self._blocks(tokens)))
 
     def _text(self, tokens: list[str]) -> str:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self._source.too_deep()
         rest, out = tokens[::-1], []
         while rest:
             token = rest.pop()
@@ -96,6 +100,7 @@ class _Reader:
             elif token not in "{}":
                 plain = token.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")
                 out.append(" " if token in "~&" else plain)
+        self._depth -= 1
         return "".join(out)
 
     def _math(self, tokens: list[str], *, display: bool) -> str:

@@ -30,6 +30,8 @@ LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' 
 DRM = {"META-INF/encryption.xml": '<encryption><CipherReference URI="book/1.xhtml"/></encryption>'}
 REPEATS = """<table:table-row table:number-rows-repeated="1000000"><table:table-cell
 table:number-columns-repeated="1000"><text:p>x</text:p></table:table-cell></table:table-row>"""
+REPEATED_CELL = '<table:table><table:table-row><table:table-cell table:number-columns-repeated="64">'
+CELL_END = "</table:table-cell></table:table-row></table:table>"
 REFUSED = {
     "cut.pdf": (lambda: pdf(["text"])[:40], "corrupt"),
     "cut.docx": (lambda: docx(["text"])[:-30], "corrupt"),
@@ -46,6 +48,8 @@ REFUSED = {
     "deep.docx": (lambda: word("<w:sdt>" * 5000 + "</w:sdt>" * 5000), "nested too deeply"),
     "deep.html": (lambda: b"<html>" + b"<div>" * 5000 + b"text", "nested too deeply"),
     "deep.rtf": (lambda: b"{\\rtf1" + b"{" * 5000, "nested too deeply"),
+    "deep.tex": (lambda: b"\\textbf{" * 500, "nested too deeply"),
+    "repeats.odt": (lambda: opendocument("text", REPEATED_CELL * 8 + "<text:p>x</text:p>" + CELL_END * 8), "unpacks"),
     "loop.tex": (lambda: rb"\def\a{\b\b}\def\b{\a\a}\a", "without end"),
 }
 

@@ -75,3 +75,14 @@ def test_outlooks_compressed_rtf_is_unpacked():
     # The example in [MS-OXRTFCP].
     packed = "2d0000002b0000004c5a4675f1c5c7a703000a007263706731323542320af32068656c090020627705b06c647d0a800fa0"
     assert decompress(bytes.fromhex(packed)) == b"{\\rtf1\\ansi\\ansicpg1252\\pard hello world}\r\n"
+
+
+def test_a_photograph_does_not_lower_a_messages_confidence(monkeypatch):
+    monkeypatch.setenv("PAGEMILL_OCR", "off")
+    converted = convert("a.eml", eml("Hi", "Body", {"a.png": b"\x89PNG\r\n\x1a\n" + bytes(200_000)}))
+    assert (converted.confidence, converted.parts) == (1, [])
+    assert converted.warnings[0].startswith("a.png: This is a picture")
+
+
+def test_a_space_after_the_transfer_encoding_is_harmless():
+    assert convert("a.eml", b"Content-Transfer-Encoding: base64 \n\nSGVsbG8=\n").markdown == "Hello\n"

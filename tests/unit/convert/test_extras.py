@@ -19,7 +19,7 @@ def needs(present, what):
 
 
 with_tesseract = needs(shutil.which("tesseract"), "Tesseract")
-with_unstructured = needs(find_spec("unstructured"), "the unstructured extra")
+with_unstructured = needs(find_spec("unstructured") and find_spec("en_core_web_sm"), "unstructured with its model")
 # Other projects' deprecations are not ours to fail on.
 foreign_warnings = pytest.mark.filterwarnings("ignore")
 
