@@ -6,13 +6,19 @@ from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
 from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, dotted, local, make, member
-from pagemill_ingest.code.walker import Walker, last_part, line, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_part, line, parse_repairing, part, parts, text
 from pagemill_shared.facts import MENTION, FileFacts, Op
 from pagemill_shared.languages import language_of
 
 _CPP_HEADER = re.compile(r"^[ \t]*(?:namespace\b|class \w|template ?<|public:)", re.MULTILINE)
 _MACRO_TOKEN = re.compile(
     r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\n|(\.|->)?(\w++)(\()?"""
+)
+# A macro that stands alone on its line or before a declaration, such as `LIB_BEGIN_NAMESPACE` or `LIB_EXPORT`.
+_DECORATION = re.compile(
+    r"^([ \t]*+(?:(?:static|inline|extern|virtual|class|struct)[ ]++)?)[A-Z][A-Z\d]*+_[A-Z\d_]++"
+    r"(?=[ \t\r]*+$|[ ]++[\w:<>]++[ *&]++[\w~:{])",
+    re.MULTILINE,
 )
 _NAMES = {"identifier", "field_identifier", "type_identifier", "destructor_name", "operator_name", "primitive_type"}
 
@@ -21,7 +27,7 @@ def read(key: str, source: str) -> FileFacts:
     language = "cpp" if language_of(key) == "cpp" or (key.endswith(".h") and _CPP_HEADER.search(source)) else "c"
     walker = Native(language)
     walker.overloads = language == "cpp"
-    return walker.read(parse(language, source))
+    return walker.read(parse_repairing(language, source, lambda code: _DECORATION.sub(r"\1", code)))
 
 
 class Native(ClassWalker):

@@ -2,9 +2,10 @@
 
 from tree_sitter import Node
 
+from pagemill_ingest.code import jsdoc
 from pagemill_ingest.code.draft import FOREIGN, NOTHING, UNKNOWN, Entity, Expr, is_linked, local, make, member, union
 from pagemill_ingest.code.typescript import Types, with_semicolons
-from pagemill_ingest.code.walker import Walker, last_part, line, parse, part, parts, text
+from pagemill_ingest.code.walker import Walker, last_line, last_part, line, parse, parse_repairing, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 from pagemill_shared.languages import language_of
 
@@ -15,17 +16,8 @@ _EXITS = {"return_statement", "throw_statement", "continue_statement", "break_st
 
 def read(key: str, source: str) -> FileFacts:
     language = language_of(key) or "javascript"
-    root = parse(language, source)
-    if root.has_error and language != "javascript" and (repaired := with_semicolons(source)) != source:
-        root = min(root, parse(language, repaired), key=_broken_bytes)
+    root = parse(language, source) if language == "javascript" else parse_repairing(language, source, with_semicolons)
     return JavaScript(language).read(root)
-
-
-def _broken_bytes(root: Node) -> int:
-    broken = [root]
-    for node in broken:
-        broken += [] if node.is_error else [child for child in node.children if child.has_error]
-    return sum(node.end_byte - node.start_byte for node in broken if node.is_error)
 
 
 def _unquoted(node: Node | None) -> str:
@@ -50,7 +42,7 @@ def _built_in(name: str, argument: Expr) -> Expr | None:
 
 
 class JavaScript(Types):
-    literals = "string number regex true false comment jsx_text jsx_closing_element statement_identifier"
+    literals = "string number regex true false jsx_text jsx_closing_element statement_identifier"
     nulls = "null undefined"
     blocks = "statement_block for_statement switch_body"
     wrappers = "parenthesized_expression await_expression non_null_expression sequence_expression jsx_expression"
@@ -58,6 +50,20 @@ class JavaScript(Types):
     hoists = True
 
     on_identifier = on_shorthand_property_identifier = Walker.name
+
+    def __init__(self, language: str) -> None:
+        super().__init__(language)
+        self._comments: dict[int, dict[str, str]] = {}
+
+    def on_comment(self, node: Node) -> Expr:
+        if self.draft.facts.language == "javascript" and (tags := jsdoc.tags(text(node))):
+            self._comments[last_line(node) + 1] = tags
+        return FOREIGN
+
+    def _documented(self, node: Node, name: str) -> Expr | None:
+        """The type that the comment above a node gives to a name."""
+        written = self._comments.get(line(node), {}).get(name) if self._comments else None
+        return jsdoc.read_type(written, self.lookup, self.instance) if written else None
 
     def exported(self) -> dict[str, Expr]:
         """A script, unlike a module, gives its names to all other scripts."""
@@ -178,11 +184,12 @@ class JavaScript(Types):
             parameters: list[Expr] = []
             for child in [single] if single else parts(node.child_by_field_name("parameters")):
                 inferred = make(Op.PARAMETER, expected, text=str(len(parameters)))
-                value = self._parameter(child, UNKNOWN if expected is UNKNOWN else inferred)
+                documented = self._documented(node, text(child.child_by_field_name("left") or child))
+                value = self._parameter(child, documented or (UNKNOWN if expected is UNKNOWN else inferred))
                 if value:
                     parameters.append(value)
             returns = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-            declared = self.type(returns) if returns else None
+            declared = self.type(returns) if returns else self._documented(node, jsdoc.RESULT)
             scope.expected = declared or (None if expected is UNKNOWN else make(Op.CALL, expected))
             body = node.child_by_field_name("body")
             if body and body.type == "statement_block":
@@ -360,10 +367,11 @@ class JavaScript(Types):
             with self.inside("block", entity):
                 declared = self.type(annotation)
                 given = self.expecting(value, declared)
-            entity.value = declared if annotation else given
+            entity.value = declared if annotation else self._documented(node, jsdoc.VALUE) or given
             return UNKNOWN
         declared = self.type(annotation)
         given = self.expecting(value, declared) if value else NOTHING
+        given = self._documented(node, jsdoc.VALUE) or given
         if plain:
             self.declare(name, declared if annotation else given, fixed=annotation is not None)
         else:
@@ -435,12 +443,13 @@ class JavaScript(Types):
             entity = self.define(node, name, "method", bind=False)
             self.attach(entity, self.lookup(holder), holder)
             this = self.lookup(holder) if holder == written else self.instance(self.lookup(holder))
-            return self._fill(entity, right, local(this))
+            return self._fill(entity, right, local(this), make(Op.ITEM, this))
         receiver = self.visit(owner)
         value = self.expecting(right, self.access(receiver, name))
         if name and receiver[0] is Op.SELF and isinstance(kind := receiver[2][0][1], Entity):
             outer, self.this = self.this, kind
-            self.field(name, value)
+            documented = self._documented(node, jsdoc.VALUE)
+            self.field(name, documented or value, declared=documented is not None)
             self.this = outer
         return value
 

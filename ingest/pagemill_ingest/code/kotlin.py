@@ -1,5 +1,7 @@
 """Kotlin."""
 
+import re
+
 from tree_sitter import Node
 
 from pagemill_ingest.code.classes import ClassWalker, Parameter
@@ -7,10 +9,28 @@ from pagemill_ingest.code.draft import UNKNOWN, Entity, Expr, dotted, make
 from pagemill_ingest.code.walker import Walker, last_part, parse, part, parts, text
 from pagemill_shared.facts import FileFacts, Op
 
+# The grammar's scanner aborts the process when strings nest some 500 deep.
+_DEEPEST_TEMPLATE = 100
+_BRACE = re.compile(r"\$?\{|\}")
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type")
 
 
+def _template_depth(source: str) -> int:
+    open_braces: list[bool] = []
+    depth = deepest = 0
+    for brace in _BRACE.findall(source):
+        if brace != "}":
+            open_braces.append(brace == "${")
+            depth += open_braces[-1]
+            deepest = max(deepest, depth)
+        elif open_braces:
+            depth -= open_braces.pop()
+    return deepest
+
+
 def read(key: str, source: str) -> FileFacts:
+    if _template_depth(source) > _DEEPEST_TEMPLATE:
+        source = source.replace("${", "  ")
     return Kotlin("kotlin").read(parse("kotlin", source))
 
 

@@ -161,9 +161,11 @@ class Rust(Walker):
 
     def on_enum_variant(self, node: Node) -> Expr:
         entity = self._item(node, "constant", bind=False)
-        entity.value = self.own()
+        body = node.child_by_field_name("body")
         with self.inside("block", entity):
-            return self.at(node, "body")
+            held = [self.visit(kind) for kind in body.children_by_field_name("type")] if body else []
+            entity.value = make(Op.SIGNATURE, self.own(), *held) if held else self.own()
+            return UNKNOWN if held else self.visit(body)
 
     def on_impl_item(self, node: Node) -> Expr:
         written = node.child_by_field_name("type")
@@ -223,10 +225,13 @@ class Rust(Walker):
             self.visit(node)
         else:
             kind, guard = node.child_by_field_name("type"), node.child_by_field_name("condition")
-            self.visit(kind)
+            variant = self.visit(kind)
             for position, child in enumerate(child for child in parts(node) if child not in (kind, guard)):
                 held = make(Op.ITEM, value, text=str(position)) if node.type == "tuple_pattern" else value
-                self.nested(self._pattern, child, held if kind is None or text(kind) in ("Some", "Ok") else UNKNOWN)
+                if kind and text(kind) not in ("Some", "Ok"):
+                    is_tuple = node.type == "tuple_struct_pattern"
+                    held = make(Op.PARAMETER, variant, text=str(position)) if is_tuple else UNKNOWN
+                self.nested(self._pattern, child, held)
             self.visit(guard)
 
     def on_match_pattern(self, node: Node) -> Expr:
@@ -317,7 +322,10 @@ class Rust(Walker):
             elif token.type == "token_tree":
                 value = self.call(value, ()) if token.children[0].type == "(" else UNKNOWN
                 self.visit(token)
-            elif token.type not in (".", "::", "!", "?"):
+            elif token.type == ".":
+                # The macro may bind this name itself, so not finding it does not make it foreign.
+                value = make(Op.FIRST, value, UNKNOWN)
+            elif token.type not in ("::", "!", "?"):
                 value = self.visit(token) and UNKNOWN
             joined = token.type in (".", "::")
         return UNKNOWN

@@ -41,6 +41,21 @@ def parse(grammar: str, source: str) -> Node:
     return Parser(_grammar(grammar)).parse(source.encode(errors="replace")).root_node
 
 
+def parse_repairing(grammar: str, source: str, repair: Callable[[str], str]) -> Node:
+    """When the grammar stumbles, try a rewriting that keeps every line in place, and take the sounder tree."""
+    root = parse(grammar, source)
+    if root.has_error and (repaired := repair(source)) != source:
+        return min(root, parse(grammar, repaired), key=_broken_bytes)
+    return root
+
+
+def _broken_bytes(root: Node) -> int:
+    broken = [root]
+    for node in broken:
+        broken += [] if node.is_error else [child for child in node.children if child.has_error]
+    return sum(node.end_byte - node.start_byte + 1 for node in broken if node.is_error or node.is_missing)
+
+
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tree_sitter import Node
-
-from pagemill_ingest.code.walker import last_line, line, parse, parts, text
+import yaml
 
 _DEEPEST = 100
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# YAML ends a line at more characters than we do, and refuses control characters.
+_OTHER_BREAKS = re.compile("[\\x00-\\x08\\x0b-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 _SEPARATOR = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 
 
@@ -42,26 +44,43 @@ class Item:
 
 
 def documents(source: str) -> list[Item]:
-    """Each document is parsed alone, so that a broken one costs only itself."""
-    found, offset = [], 0
-    for chunk in _SEPARATOR.split(source):
-        last = offset + chunk.rstrip().count("\n") + 1
-        found += [_convert(node, offset, last, 0) for node in parts(parse("yaml", chunk))[:1]]
-        offset += chunk.count("\n")
+    """Each document is parsed alone, so that a broken one costs only the rest of itself."""
+    found, first_line = [], 1
+    for chunk in _SEPARATOR.split(_OTHER_BREAKS.sub(" ", source)):
+        root = Item()
+        with suppress(yaml.YAMLError):
+            _build(root, chunk, first_line)
+        found += root.items
+        first_line += chunk.count("\n")
     return found
 
 
-def _convert(node: Node, offset: int, last: int, depth: int) -> Item:
-    while node.type in ("document", "block_node", "flow_node", "block_sequence_item") and (inner := parts(node)):
-        node = inner[-1]
-    item = Item(line(node) + offset, min(last_line(node) + offset, last))
-    if node.type.endswith("scalar"):
-        item.text = text(node).strip("'\"")
-    elif depth < _DEEPEST:
-        for child in parts(node):
-            if key := child.child_by_field_name("key"):
-                value = child.child_by_field_name("value")
-                item.fields[text(key).strip("'\"")] = _convert(value, offset, last, depth + 1) if value else Item()
-            elif node.type.endswith("sequence"):
-                item.items.append(_convert(child, offset, last, depth + 1))
-    return item
+def _build(root: Item, source: str, first_line: int) -> None:
+    """Follow the parser's events, which neither recurse nor expand aliases."""
+    # Each open list has None beside it; each open mapping, the key that awaits its value, if any.
+    stack: list[tuple[Item, list[str] | None]] = [(root, None)]
+    # A value that is left out is reported where the next thing starts, which can be past the end.
+    last_line = first_line + source.rstrip().count("\n")
+    for event in yaml.parse(source, _LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            stack.pop()
+        if not isinstance(event, yaml.NodeEvent) or not event.start_mark or not event.end_mark:
+            continue
+        line = min(first_line + event.start_mark.line, last_line)
+        item = Item(line, line)
+        parent, key = stack[-1]
+        if isinstance(event, yaml.ScalarEvent):
+            item.text = event.value
+            item.end = max(line, min(first_line + event.end_mark.line - (event.end_mark.column == 0), last_line))
+        if key is None:
+            parent.items.append(item)
+        elif key:
+            parent.fields[key.pop()] = item
+        else:
+            key.append(item.text)
+        for around, _ in stack:
+            around.end = item.end
+        if isinstance(event, yaml.CollectionStartEvent):
+            if len(stack) > _DEEPEST:
+                return
+            stack.append((item, [] if isinstance(event, yaml.MappingStartEvent) else None))

@@ -72,13 +72,17 @@ class Graph:
             facts = self._files[key]
             names = facts.references.keys() & self._all_offered
             terms = {term for name in names for term in facts.references[name][1::4]}
-            values = (
-                v for term in sorted(terms) if self._is_path(key, term) for v in self._resolver.resolve(key, term)
-            )
-            symbols = (value for value in values if isinstance(value, Symbol) and value.key != key)
-            describe = self._resolver.catalog.definition
-            self._uses[key] = {s.key: "reference" for s in symbols if describe(s).name in self._offered(s.key)}
+            paths = (term for term in sorted(terms) if self._is_path(key, term))
+            self._uses[key] = {other: "reference" for term in paths for other in self._homes(key, term) if other != key}
         return self._uses[key]
+
+    def _homes(self, key: str, term: int) -> list[str]:
+        describe = self._resolver.catalog.definition
+        symbols = [value for value in self._resolver.resolve(key, term) if isinstance(value, Symbol)]
+        if len(symbols) > 1:
+            # A module that many files reopen is only their namespace.
+            symbols = [symbol for symbol in symbols if describe(symbol).kind != "module"]
+        return [symbol.key for symbol in symbols if describe(symbol).name in self._offered(symbol.key)]
 
     def _is_path(self, key: str, term: int) -> bool:
         terms = self._files[key].terms

@@ -82,6 +82,10 @@ class Resolver:
         self._active.add(question)
         try:
             answer = self._evaluate(key, term, bindings)
+        except RecursionError:
+            # The limits multiply when base classes are themselves computed through long chains.
+            self._cuts += 1
+            answer = (UNKNOWN,)
         finally:
             self._active.discard(question)
         (self._answers if cuts == self._cuts else self._provisional)[question] = answer
@@ -203,7 +207,7 @@ class Resolver:
             case Super():
                 return self._inherited(owner.instance, self.ancestry(owner.instance)[1:], name)
             case Namespace():
-                return self._linkage_of(owner.family).within(owner.name, name) or (FOREIGN,)
+                return self._linkage_of(owner.family).within(owner.name, name) or (UNKNOWN if owner.name else FOREIGN,)
             case Shape(op=Op.SEQUENCE | Op.MAPPING | Op.TUPLE):
                 return containers.method(owner, name)
         return (FOREIGN if owner is FOREIGN else FOREIGN_MEMBER if owner is FOREIGN_OBJECT else UNKNOWN,)
@@ -257,11 +261,13 @@ class Resolver:
         state = self._active, self._provisional, self._steps, self._cuts
         self._active, self._provisional = set(), {}
         self._attaching += 1
-        for symbol in self.catalog.defined(name):
-            for owner in self.owners(symbol) if self.catalog.definition(symbol).receiver else ():
-                table.setdefault((owner.key, owner.number), []).append(symbol)
-        self._attaching -= 1
-        self._active, self._provisional, self._steps, self._cuts = state
+        try:
+            for symbol in self.catalog.defined(name):
+                for owner in self.owners(symbol) if self.catalog.definition(symbol).receiver else ():
+                    table.setdefault((owner.key, owner.number), []).append(symbol)
+        finally:
+            self._attaching -= 1
+            self._active, self._provisional, self._steps, self._cuts = state
         return table
 
     def owners(self, symbol: Symbol) -> list[Instance]:
@@ -344,7 +350,8 @@ class Resolver:
         return Symbol(callee.key, callee.number, (*callee.bindings, *given))
 
     def _returned(self, owner: Instance, method: str) -> Values:
-        methods = [found for found in self.member(owner, method) if isinstance(found, Symbol)]
+        members = (found for found in self.member(owner, method) if isinstance(found, Symbol))
+        methods = [found for found in members if self.catalog.definition(found).kind in FUNCTION_KINDS]
         return distinct(value for found in methods for value in self._result(found, owner.key, (), ()))
 
     def _signatures(self, callee: Value) -> list[Function | Shape]:

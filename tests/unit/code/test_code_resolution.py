@@ -149,6 +149,28 @@ TYPESCRIPT = {
           for (const one of Object.values(all)) one.f();  <-
         }
     """,
+    "type guards narrow": """
+        function isA(x: unknown): x is A { return true; }
+        function g(x: A | B | Date, y: any) {
+          if (isA(y)) y.f();  <-
+        }
+    """,
+    "a declared field keeps its type": """
+        class C { held: B; g() { this.held = new A(); this.held.f(); } }
+    """,
+    "an index signature types what is assigned to it": """
+        const handlers: { [name: string]: (x: A) => void } = {};
+        handlers.click = (x) => x.f();  <-
+    """,
+    "signatures without semicolons do not hide what follows": """
+        interface Maker {
+            <T extends Function | undefined | null>(fn: T): T
+            <T extends Function | undefined | null>(name: string, fn: T): T
+            (name: string): A
+        }
+        declare const make: Maker
+        make("a").f()  <-
+    """,
     "namespaces and getters are followed": """
         namespace N { export class C { get a(): A { return new A(); } } }
         new N.C().a.f();  <-
@@ -181,6 +203,13 @@ GO = {
                 x.f()
             }
             x.f()  <-
+        }
+    """,
+    "a name is not hidden before its declaration": """
+        func made() A { return A{} }
+        func g() {
+            made := made()
+            made.f()  <-
         }
     """,
     "generic types hold their arguments": """
@@ -240,6 +269,34 @@ def test_commonjs_exports_and_prototypes_are_followed() -> None:
         "app.js": "const { Cart: Basket } = require('./');\nnew Basket().total();  <-\n",
     }
     assert found(files, "Cart.total") == marked(files)
+
+
+def test_jsdoc_gives_types_to_javascript() -> None:
+    source = """
+        /** @param {Map<string, A[]>} all
+         *  @returns {?A} */
+        function pick(all) {
+          all.get('a')[0].f();  <-
+        }
+        pick().f();  <-
+        /** @type {B} */
+        let other;
+        function g() { other.f(); }
+    """
+    files = {"a.js": TYPESCRIPT_CLASSES + dedent(source)}
+    assert found(files, "A.f") == marked(files)
+
+
+def test_export_macros_do_not_hide_a_cpp_class() -> None:
+    source = "LIB_BEGIN_NAMESPACE\nclass LIB_API A {\n public:\n  LIB_INLINE int f() { return 0; }\n};\n"
+    files = {"a.cpp": source + "int g(A a) { return a.f(); }  <-\n"}
+    assert found(files, "A::f") == marked(files)
+
+
+def test_a_rust_pattern_binds_what_its_variant_holds() -> None:
+    items = "struct A;\nimpl A { fn f(&self) {} }\nenum E { One(u8, A) }\n"
+    files = {"lib.rs": items + "fn g(e: E) { match e { E::One(_n, ref a) => a.f() } }  <-\n"}
+    assert found(files, "A::f") == marked(files)
 
 
 def test_a_rust_trait_lends_its_methods() -> None:

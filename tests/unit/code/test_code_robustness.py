@@ -79,6 +79,17 @@ def test_a_call_is_found_at_the_bottom_of_a_deep_tree(key: str, template: str, s
     assert found({key: template.format(expression)}, "f") == {(key, template.count("\n", 0, -1) + 1, "exact")}
 
 
+@pytest.mark.parametrize("nesting", ["- ", "[", "{a: "])
+def test_deep_yaml_costs_only_its_own_document(nesting: str) -> None:
+    facts = extract("a.yaml", nesting * DEEP + "\n---\napiVersion: v1\nkind: Pod\nmetadata: {name: good}\n")
+    assert facts
+    assert [(one.name, one.start, one.end) for one in facts.definitions] == [("good", 3, 5)]
+
+
+def test_deeply_nested_kotlin_strings_do_not_end_the_process() -> None:
+    assert extract("a.kt", "val a = " + '"${' * DEEP)
+
+
 def test_long_chains_of_definitions_end_in_possible() -> None:
     classes = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(DEEP))
     functions = "".join(f"def g{n + 1}(): return g{n}() or g{n}()\n" for n in range(DEEP))

@@ -103,6 +103,11 @@ class Native(Namespaces):
 
     by_reference = False
 
+    def free(self, key: str, name: str, inside: int) -> Values:
+        found = super().free(key, name, inside)
+        # Macros, templates and argument-dependent lookup reach C++ names by ways that are not followed here.
+        return (UNKNOWN,) if found == (FOREIGN,) and self.files[key].language == "cpp" and name != "std" else found
+
     def choose(self, key: str, found: Values) -> Values:
         symbols = [value for value in found if isinstance(value, Symbol)]
         if not symbols:
