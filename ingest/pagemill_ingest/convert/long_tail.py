@@ -44,6 +44,7 @@ def _partition(source: Source, format: str) -> Converted:
     from .html_blocks import fragment
 
     os.environ["DO_NOT_TRACK"] = os.environ["SCARF_NO_ANALYTICS"] = "true"
+    os.environ["UNSTRUCTURED_DISABLE_NOTICE"] = "1"
     partition = getattr(import_module(f"unstructured.partition.{format}"), f"partition_{format}")
     slides = format.startswith("ppt")
     pages: dict[int, list[str]] = {}
