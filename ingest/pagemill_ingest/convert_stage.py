@@ -34,7 +34,9 @@ class ConvertStage:
     def __post_init__(self) -> None:
         self._writer = IndexWriter(self.backends.engine, self.generation)
 
-    def run(self, heads: dict[str, Head], must_yield: Callable[[], bool], suspect: Callable[[str], bool] | None) -> bool:
+    def run(
+        self, heads: dict[str, Head], must_yield: Callable[[], bool], suspect: Callable[[str], bool] | None
+    ) -> bool:
         """False when it yielded with work left. With `suspect` it goes file by file, failing those that it names."""
         records = self._writer.reader.records(heads)
         behind = [head for key, head in heads.items() if key not in records or records[key].revision < head.revision]
@@ -79,7 +81,9 @@ class ConvertStage:
 
     def _gave_up(self, head: Head) -> Prepared:
         FAILURES.labels("worker").inc()
-        reason = f"Workers died or failed three times on {head.key}. See their log and memory, then run `pagemill retry`."
+        reason = (
+            f"Workers died or failed three times on {head.key}. See their log and memory, then run `pagemill retry`."
+        )
         return Prepared(bare_record(head, "failed", reason))
 
     def _settle(self, record: Record, earlier: Record | None) -> None:

@@ -73,12 +73,16 @@ class EmbedStage:
         store, texts = self.backends.store, self._texts(records)
         hashes = {point: text_hash(text) for own in texts.values() for point, text in own.items()}
         for record in records:
-            record.vectors = vectors_name(self.generation.model, [hashes[point] for point in texts[record_id(record.key)]])
+            record.vectors = vectors_name(
+                self.generation.model, [hashes[point] for point in texts[record_id(record.key)]]
+            )
         stored = read_vectors(store, (record.vectors for record in records))
         new = [record for record in records if record.vectors not in stored]
         related = read_vectors(store, (name for r in new for name in (*r.earlier_vectors, *elsewhere.get(r.key, ()))))
         known = {text: vector for some in (*stored.values(), *related.values()) for text, vector in some.items()}
-        known |= self._compute({hashes[p]: t for own in texts.values() for p, t in own.items() if hashes[p] not in known})
+        known |= self._compute(
+            {hashes[p]: t for own in texts.values() for p, t in own.items() if hashes[p] not in known}
+        )
         points = {record.key: texts[record_id(record.key)] for record in records}
         store.objects.put([vectors_put(r.vectors, {hashes[p]: known[hashes[p]] for p in points[r.key]}) for r in new])
         return [(record, {point: known[hashes[point]] for point in points[record.key]}) for record in records]

@@ -18,7 +18,9 @@ def collect_garbage(backends: Backends) -> dict[str, int]:
     removed: Counter[str] = Counter()
 
     def sweep(kind: str, prefix: str, needed: Callable[[str], bool], days: int = 1) -> None:
-        old = (one.name for one in store.objects.scan(prefix) if one.modified < now - days * DAY and not needed(one.name))
+        old = (
+            one.name for one in store.objects.scan(prefix) if one.modified < now - days * DAY and not needed(one.name)
+        )
         for names in chunked(old, 1000):
             store.objects.delete(names)
             removed[kind] += len(names)

@@ -29,7 +29,12 @@ def mark_pending(store: Store, collection: Collection, heads: Iterable[Head], *,
     for chunk in chunked(heads, _BATCH):
         revisions = {head.key: head.revision for head in chunk}
         marker = Marker(
-            collection=collection.id, name=collection.name, id=new_id(), revisions=revisions, sealed=True, rebuild=rebuild
+            collection=collection.id,
+            name=collection.name,
+            id=new_id(),
+            revisions=revisions,
+            sealed=True,
+            rebuild=rebuild,
         )
         store.write(marker_name(marker.batch), marker)
 

@@ -14,7 +14,7 @@ from pagemill_shared.index.ids import as_uuid, passage_id, record_id
 from pagemill_shared.index.points import Record, filter_fields, record_fields
 from pagemill_shared.index.reader import IndexReader
 from pagemill_shared.index.schema import DENSE, FILE, WORDS
-from pagemill_shared.metadata import COMPUTED
+from pagemill_shared.metadata import part_metadata
 from pagemill_shared.store.records import Generation
 from pagemill_shared.store.store import chunked
 from pagemill_shared.store.vectors import Vector
@@ -36,8 +36,7 @@ def _passage_points(document: Prepared) -> Iterator[Json]:
     for position, passage in enumerate(document.passages):
         if passage.part != part:
             part = passage.part
-            own = {k: v for k, v in passage.part_meta.items() if k not in COMPUTED or k == "conversionConfidence"}
-            fields = filter_fields(record.meta | own | {"part": part})
+            fields = filter_fields(part_metadata(record.meta, part, passage.part_meta))
         payload = fields | {"revision": record.revision, "body": passage.body}
         yield {"id": as_uuid(first + position), "vector": {WORDS: _shape(passage.words)}, "payload": payload}
 

@@ -59,7 +59,9 @@ class Pipeline:
         except Unavailable as error:
             if not self.stopping:
                 FAILURES.labels("outage").inc()
-                _log.warning("job waits", extra={"collection": job.collection, "batch": job.batch, "cause": error.message})
+                _log.warning(
+                    "job waits", extra={"collection": job.collection, "batch": job.batch, "cause": error.message}
+                )
             return None
 
     def _collection(self, marker: Marker) -> Collection | None:

@@ -36,7 +36,11 @@ def prepare(source: Source) -> Prepared:
     record = _record(source, reading, len(chunks))
     title = record.meta.get("title")
     vectors, whole = keyword_vectors(
-        head.key, str(title) if title else None, chunks, facts.definitions if facts else [], code=document.kind == "code"
+        head.key,
+        str(title) if title else None,
+        chunks,
+        facts.definitions if facts else [],
+        code=document.kind == "code",
     )
     keep = not record.plain and source.converted is None
     return Prepared(
@@ -67,7 +71,9 @@ def _record(source: Source, reading: _Reading, passages: int) -> Record:
     found: Metadata = {name: value for name, value in document.meta.items() if name not in COMPUTED | VOLATILE}
     if len(msgspec.json.encode(found)) > MAX_METADATA_BYTES:
         found = {}
-        record.warnings.append(f"Its own metadata is above {MAX_METADATA_BYTES // 1024} KB and was left out. Shorten it.")
+        record.warnings.append(
+            f"Its own metadata is above {MAX_METADATA_BYTES // 1024} KB and was left out. Shorten it."
+        )
     built_in = {"kind": document.kind, "language": reading.language, "conversionConfidence": document.confidence}
     meta = {"title": document.title} | found | record.meta | built_in | key_metadata(head.key, head.size)
     record.meta = {name: value for name, value in meta.items() if value is not None}

@@ -49,7 +49,9 @@ class _Check:
             problem = self._against_store(heads.get(key), record, contents)
             if not problem and record and held[own] != record.passages:
                 problem = f"the index holds {held[own]} of its {record.passages} passages"
-            if problem := problem or (own in stale and "stale passages") or (own in unembedded and "missing vectors"):
+            if not problem and (own in stale or own in unembedded):
+                problem = "it has stale passages" if own in stale else "it lacks vectors"
+            if problem:
                 found[key] = problem
         return found
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.embedding.models import Models
-from pagemill_shared.errors import NotFound
+from pagemill_shared.errors import NotFound, Unavailable
 from pagemill_shared.index.engine import Engine, open_engine
 from pagemill_shared.index.reader import IndexReader
 from pagemill_shared.settings import Settings
@@ -33,11 +33,16 @@ class Backends:
 
     def collection(self, caller: Caller, name: str, *, recent: bool = False) -> Collection:
         """A hidden collection is a missing one. `recent` accepts a configuration that is a second old."""
-        read, collection = self._recent.get(name, (0.0, None)) if recent else (0.0, None)
-        if collection is None or time.monotonic() - read > _CONFIG_SECONDS:
-            collection = self.store.collection(name)
+        until, collection = self._recent.get(name, (0.0, None)) if recent else (0.0, None)
+        if time.monotonic() > until:
+            try:
+                collection, keep = self.store.collection(name), _CONFIG_SECONDS
+            except Unavailable:
+                if collection is None:
+                    raise
+                keep = 5 * _CONFIG_SECONDS  # Searches go on while the store is away.
             if collection and self.store.objects.remote:
-                self._recent[name] = (time.monotonic(), collection)
+                self._recent[name] = (time.monotonic() + keep, collection)
             else:
                 self._recent.pop(name, None)
         if collection is None or not caller.sees(collection):

@@ -100,3 +100,11 @@ def head_metadata(key: str, size: int, written: float, given: Metadata) -> Metad
     """A document's metadata before conversion: what the client gave, under the built-in names that it cannot set."""
     allowed = {name: value for name, value in given.items() if name not in COMPUTED}
     return {"modified": timestamp(written)} | allowed | key_metadata(key, size)
+
+
+def part_metadata(document: Metadata, part: str | None, own: Metadata) -> Metadata:
+    """What filters see on an attachment or a member: its own metadata, over its container's."""
+    if part is None:
+        return document
+    allowed = {name: value for name, value in own.items() if name == "conversionConfidence" or name not in COMPUTED}
+    return document | allowed | {"part": part}

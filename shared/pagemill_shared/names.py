@@ -30,7 +30,7 @@ def check_key(key: str) -> None:
     try:
         size = len(key.encode())
     except UnicodeEncodeError:
-        raise Invalid(f"The key {ascii(key[:80])} is not valid Unicode. Rename it.") from None
+        raise Invalid(f"The key {key[:80]!a} is not valid Unicode. Rename it.") from None
     if not 0 < size <= MAX_KEY_BYTES or "\0" in key:
         raise Invalid(f"A key has 1 to {MAX_KEY_BYTES} bytes and no NUL, which {key[:80]!r} breaks. Rename it.")
 

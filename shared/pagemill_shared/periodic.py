@@ -34,7 +34,7 @@ class Periodic:
             self._work()
         except Unavailable as error:
             _log.warning("waiting out an outage", extra={"task": self._thread.name, "cause": error.message})
-        except Exception:  # The top of a thread: the next turn may go better.
+        except Exception:  # noqa: BLE001  The top of a thread: the next turn may go better.
             _log.exception("task failed", extra={"task": self._thread.name})
 
     def _repeat(self) -> None:

@@ -12,6 +12,7 @@ from pagemill_shared.api.search import Context, Passage, Passages
 from pagemill_shared.api.writing import Accepted
 
 WEAK_CONFIDENCE = 0.5
+_DEFINITION_LINES = 60
 
 
 @singledispatch
@@ -87,7 +88,9 @@ def _context(answer: Context) -> str:
 
 @render.register
 def _document(answer: Document) -> str:
-    heading = f"[{answer.collection}] {answer.key}:{answer.lines.start}-{answer.lines.end} of {answer.total_lines} lines"
+    heading = (
+        f"[{answer.collection}] {answer.key}:{answer.lines.start}-{answer.lines.end} of {answer.total_lines} lines"
+    )
     notes = [f"{answer.state}: {answer.error}"] if answer.error else [f"warning: {note}" for note in answer.warnings]
     return "\n".join([f"{heading}, revision {answer.revision}", *notes, answer.content])
 
@@ -121,7 +124,7 @@ def _status(answer: Status) -> str:
 
 @render.register
 def _symbol(answer: Symbol) -> str:
-    blocks = [f"{cited(definition)}\n" for definition in answer.definitions]
+    blocks = [f"{_shortened(cited(definition))}\n" for definition in answer.definitions]
     shown: set[tuple[str, int | None]] = set()
     for relation in ("callers", "callees", "tests", "references", "siblings"):
         listed: list[Passage] = getattr(answer, relation)
@@ -129,17 +132,28 @@ def _symbol(answer: Symbol) -> str:
         shown |= {(row.path, row.line) for row in listed}
         if rows:
             total = answer.totals[relation]
-            blocks.append(f"{relation} ({len(listed)} of {total}; raise limit):" if total > len(listed) else f"{relation}:")
+            blocks.append(
+                f"{relation} ({len(listed)} of {total}; raise limit):" if total > len(listed) else f"{relation}:"
+            )
             blocks += [_site(row) for row in rows]
     if (more := answer.totals.get("definitions", 0) - len(answer.definitions)) > 0:
         blocks.append(f"{more} more definitions. Qualify the name, or pass path.")
     return "\n".join(blocks).rstrip() or "Nothing of that kind. Try other `include` values, or grep."
 
 
+def _shortened(definition: str) -> str:
+    lines = definition.split("\n")
+    if len(lines) <= _DEFINITION_LINES:
+        return definition
+    return "\n".join([*lines[:_DEFINITION_LINES], f"… {len(lines) - _DEFINITION_LINES} more lines: use open_source."])
+
+
 def _site(row: Passage) -> str:
     line = row.line or row.lines.start
     text = "".join(row.content.split("\n")[line - row.lines.start :][:1]).strip()[:160]
-    return " ".join(filter(None, [f"  {row.path}:{line}", row.symbol, "(possible)" * (row.certainty == "possible"), f"| {text}"]))
+    return " ".join(
+        filter(None, [f"  {row.path}:{line}", row.symbol, "(possible)" * (row.certainty == "possible"), f"| {text}"])
+    )
 
 
 @render.register

@@ -2,11 +2,12 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.api.documents import DocumentInfo
 from pagemill_shared.backends import Backends
-from pagemill_shared.errors import Forbidden, NotFound
+from pagemill_shared.errors import Forbidden, Invalid, NotFound
 from pagemill_shared.filters import Filter, matches
 from pagemill_shared.index.conditions import IS_DOCUMENT, any_of
 from pagemill_shared.index.ids import record_id
@@ -15,10 +16,21 @@ from pagemill_shared.metadata import head_metadata, metadata_hash
 from pagemill_shared.store.records import Collection, Head, Marker
 from pagemill_shared.store.store import chunked
 
+T = TypeVar("T")
+
 
 def no_document(key: str, collection: str | None) -> NotFound:
     where = f"in {collection}" if collection else "in any collection"
     return NotFound(f"There is no document {key[:200]!r} {where}. List the documents, or search for it.")
+
+
+def the_one_holding(key: str, asked: str | None, holders: dict[str, T]) -> T:
+    """What the only collection that has this key found. `asked` is the collection that the request named."""
+    if not holders:
+        raise no_document(key, asked)
+    if len(holders) > 1:
+        raise Invalid(f"{key or 'The root'} is in several collections: {', '.join(holders)}. Name one.")
+    return next(iter(holders.values()))
 
 
 def check_sees_history(caller: Caller) -> None:
@@ -76,7 +88,9 @@ def list_standings(
 ) -> Iterator[DocumentInfo]:
     """In the order of their record ids, from `start`. A filtered key sees a revision once it has been converted."""
     index, conditions = backends.index(collection, agreed=True), (*conditions, *caller.filter)
-    in_flight = set() if caller.filter else {key for key in unconverted(backends, collection) if record_id(key) >= start}
+    in_flight = (
+        set() if caller.filter else {key for key in unconverted(backends, collection) if record_id(key) >= start}
+    )
 
     def settled() -> Iterator[DocumentInfo]:
         must = [any_of("state", [state]) if state else IS_DOCUMENT, *index.clauses(conditions)]

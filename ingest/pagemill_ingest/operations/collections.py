@@ -43,7 +43,9 @@ def set_schema(writes: Writes, caller: Caller, request: api.SchemaRequest) -> ap
         check_schema(request.schema)
     collection = collections.writable_or_new(writes.backends, caller, request.collection)
     writes.backends.store.change_collection(collection, schema=request.schema)
-    return api.Done(f"New writes to {collection.name} {'have no' if request.schema is None else 'must meet the'} schema.")
+    return api.Done(
+        f"New writes to {collection.name} {'have no' if request.schema is None else 'must meet the'} schema."
+    )
 
 
 @implements(api.DELETE_COLLECTION)

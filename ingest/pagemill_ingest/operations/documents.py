@@ -32,7 +32,9 @@ def for_changing(writes: Writes, caller: Caller, name: str) -> Changes:
 def put_documents(writes: Writes, caller: Caller, request: api.PutRequest) -> api.Accepted:
     changes = _for_writing(writes, caller, request.collection)
     wanted = [
-        changes.write_text(d.key, d.content, d.meta, expected_revision=d.expected_revision, frontmatter=request.frontmatter)
+        changes.write_text(
+            d.key, d.content, d.meta, expected_revision=d.expected_revision, frontmatter=request.frontmatter
+        )
         for d in request.documents
     ]
     return raise_if_alone(accept(writes, changes.collection, wanted))
@@ -90,7 +92,9 @@ def _matching(changes: Changes, conditions: dict[str, Any] | None, state: str | 
 def delete_where(writes: Writes, caller: Caller, request: api.DeleteWhereRequest) -> api.Matched:
     changes = for_changing(writes, caller, request.collection)
     found = _matching(changes, request.filter)
-    return _apply(writes, changes, list(found), None if request.dry_run else lambda key: changes.delete(key, found[key]))
+    return _apply(
+        writes, changes, list(found), None if request.dry_run else lambda key: changes.delete(key, found[key])
+    )
 
 
 @implements(api.UPDATE_WHERE)
@@ -99,7 +103,9 @@ def update_where(writes: Writes, caller: Caller, request: api.UpdateWhereRequest
         raise Invalid(f"{min(fixed)} is built-in metadata, and cannot be set. Use another name.")
     changes = for_changing(writes, caller, request.collection)
     keys = list(_matching(changes, request.filter))
-    return _apply(writes, changes, keys, None if request.dry_run else lambda key: changes.set_metadata(key, request.meta))
+    return _apply(
+        writes, changes, keys, None if request.dry_run else lambda key: changes.set_metadata(key, request.meta)
+    )
 
 
 @implements(api.RETRY)

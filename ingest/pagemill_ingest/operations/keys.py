@@ -49,7 +49,9 @@ def create_key(writes: Writes, _: Caller, request: api.CreateKeyRequest) -> api.
 def revoke_key(writes: Writes, _: Caller, request: api.NamedKey) -> Done:
     store = writes.backends.store
     if store.read(key_name(request.name), StoredKey) is None:
-        raise NotFound(f"There is no stored key named {request.name}. List the keys; a static one ends in the settings.")
+        raise NotFound(
+            f"There is no stored key named {request.name}. List the keys; a static one ends in the settings."
+        )
     store.objects.delete([key_name(request.name)])
     return Done(f"Revoked {request.name}. Every replica refuses it within {REVOCATION_SECONDS:g} s.")
 

@@ -43,9 +43,8 @@ def prose_chunks(source: list[str], document: Converted) -> tuple[list[Chunk], l
     for block in _blocks(lines, document, breaks):
         has_text = bool(run) and not run[-1].level
         closes_section = block.level and run and block.level <= run[-1].level
-        if block.start in breaks or closes_section:
-            finish()
-        elif has_text and (block.level or lines.size(run[0].start, block.end) > _LIMIT):
+        full = has_text and (block.level or lines.size(run[0].start, block.end) > _LIMIT)
+        if block.start in breaks or closes_section or full:
             finish()
         if block.level:
             while above and above[-1].level >= block.level:
@@ -68,7 +67,8 @@ def _blocks(lines: Lines, document: Converted, breaks: set[int]) -> Iterator[_Bl
             pass
         elif marked_up and (heading := _ATX.match(line)):
             title = heading[2].rstrip()
-            yield _Block(start, end, len(heading[1]), bare.rstrip() if (bare := title.rstrip("#")).endswith(" ") else title)
+            title = bare.rstrip() if (bare := title.rstrip("#")).endswith(" ") else title
+            yield _Block(start, end, len(heading[1]), title)
         elif marked_up and (fence := _FENCE.match(line)):
             while end < count and end + 1 not in breaks:
                 end += 1

@@ -21,7 +21,9 @@ class LocalQueue:
         self._bulk_converting = 0
         # The spare thread serves small changes while the others are deep in long files or in a model's download.
         reaches = [len(_RANKS)] * parallel + [1]
-        self._threads = [threading.Thread(target=self._work, args=(reach,), name="job", daemon=True) for reach in reaches]
+        self._threads = [
+            threading.Thread(target=self._work, args=(reach,), name="job", daemon=True) for reach in reaches
+        ]
         for thread in self._threads:
             thread.start()
 
@@ -61,7 +63,7 @@ class LocalQueue:
         while job := self._take(reach):
             try:
                 following = self._pipeline.run(job, partial(self._outranked, job))
-            except Exception:  # The top of a thread. The marker stays, and counts the attempt.
+            except Exception:  # noqa: BLE001  The top of a thread. The marker stays, and counts the attempt.
                 _log.exception("job failed", extra={"collection": job.collection, "batch": job.batch})
                 following = None
             with self._changed:

@@ -84,7 +84,7 @@ def post_acts(settings: Settings) -> Sink:
             client.post("/v1/acts", content=msgspec.json.encode(Report(list(acts)))).raise_for_status()
         except httpx.HTTPError as error:
             raise Unavailable(
-                f"Cannot post the access log ({type(error).__name__}). Check PAGEMILL_INGEST_URL and PAGEMILL_REPORT_KEY."
+                f"Cannot post the access log ({type(error).__name__}). Check PAGEMILL_INGEST_URL and the report key."
             ) from error
 
     return post
@@ -104,7 +104,7 @@ class ActLog:
 
     def flush(self) -> None:
         while self._waiting:
-            acts = []
+            acts: list[Act] = []
             try:
                 while len(acts) < _AT_ONCE:
                     acts.append(self._waiting.popleft())

@@ -53,7 +53,9 @@ class TokenChecker:
         if not grants:
             raise Forbidden("None of your groups has a role here. Ask an admin to add one to PAGEMILL_OIDC_GROUPS.")
         best = max(grants, key=lambda grant: (ROLES.index(grant.role), not grant.filter, grant.toolsets is None))
-        alike = [g.collections for g in grants if (g.role, g.filter, g.toolsets) == (best.role, best.filter, best.toolsets)]
+        alike = [
+            g.collections for g in grants if (g.role, g.filter, g.toolsets) == (best.role, best.filter, best.toolsets)
+        ]
         collections = None if None in alike else sorted({name for names in alike for name in names or ()})
         return Grant(role=best.role, collections=collections, toolsets=best.toolsets, filter=best.filter)
 

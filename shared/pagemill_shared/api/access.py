@@ -71,7 +71,9 @@ class Act(Struct, kw_only=True, omit_defaults=True):
 
 
 class AuditRequest(Request, kw_only=True):
-    log: Annotated[Literal["audit", "access"], about("`audit` has writes and admin acts; `access` has reads.")] = "audit"
+    log: Annotated[Literal["audit", "access"], about("`audit` has writes and admin acts; `access` has reads.")] = (
+        "audit"
+    )
     caller: str | None = None
     operation: str | None = None
     collection: CollectionName | None = None
@@ -105,13 +107,26 @@ _ADMIN: dict[str, Any] = {"role": "admin", "toolset": "admin"}
 
 WHOAMI = Operation("whoami", "GET /v1/whoami", Nothing, Identity, "What you may do.", toolset="context", tool=True)
 CREATE_KEY = Operation(
-    "create_key", "POST /v1/keys", CreateKeyRequest, NewKey, "Make a key.", writes=True, aliases=("/v1/mcp/keys",), **_ADMIN
+    "create_key",
+    "POST /v1/keys",
+    CreateKeyRequest,
+    NewKey,
+    "Make a key.",
+    writes=True,
+    aliases=("/v1/mcp/keys",),
+    **_ADMIN,
 )
 LIST_KEYS = Operation("list_keys", "GET /v1/keys", Nothing, KeyList, "The stored keys, without secrets.", **_ADMIN)
 REVOKE_KEY = Operation("revoke_key", "DELETE /v1/keys", NamedKey, Done, "End a key.", writes=True, **_ADMIN)
 READ_AUDIT = Operation("read_audit", "GET /v1/audit", AuditRequest, Acts, "Who did what.", **_ADMIN)
 REPORT_ACTS = Operation(
-    "report_acts", "POST /v1/acts", Report, Done, "How a query replica hands over its access log.", writes=True, **_ADMIN
+    "report_acts",
+    "POST /v1/acts",
+    Report,
+    Done,
+    "How a query replica hands over its access log.",
+    writes=True,
+    **_ADMIN,
 )
 GET_GAIN = Operation(
     "get_gain",

@@ -83,7 +83,32 @@ class ConfigRequest(InCollection, kw_only=True):
 
 
 class SchemaRequest(InCollection, kw_only=True):
-    schema: Annotated[dict[str, Any] | None, about("A JSON Schema (2020-12). Without one, the schema is removed.")] = None
+    schema: Annotated[dict[str, Any] | None, about("A JSON Schema (2020-12). Without one, the schema is removed.")] = (
+        None
+    )
+
+
+class FindRequest(Request):
+    origin: Annotated[Short, about("Stands for a folder.")]
+    name: Annotated[CollectionName, about("The folder's own name.")]
+
+
+class Found(Answer):
+    collection: str | None
+    taken: bool
+    """Another folder's collection has that name."""
+
+
+class WaitRequest(InCollection, kw_only=True):
+    until: Literal["searchable", "indexed"] = "searchable"
+    timeout: Annotated[float, about("Seconds to wait at most.", ge=0, le=3600)] = 30
+    before: Annotated[Short, about("An earlier answer's `before`, to wait for the same writes and no later ones.")] = ""
+
+
+class Waited(Answer):
+    pending: int
+    """The documents of the batches that are left."""
+    before: str
 
 
 class Done(Answer):
@@ -93,6 +118,9 @@ class Done(Answer):
 LIST_COLLECTIONS = Operation(
     "list_collections", "GET /v1/collections", Nothing, Collections, "The collections that you can read.", tool=True
 )
+FIND_COLLECTION = Operation(
+    "find_collection", "GET /v1/find-collection", FindRequest, Found, "The collection that a folder was added to."
+)
 GET_INDEXING_STATUS = Operation(
     "get_indexing_status",
     "GET /v1/status",
@@ -100,6 +128,9 @@ GET_INDEXING_STATUS = Operation(
     Status,
     "How many documents are queued, searchable, indexed or failed, and why they failed.",
     tool=True,
+)
+WAIT_FOR_INDEX = Operation(
+    "wait_for_index", "GET /v1/wait", WaitRequest, Waited, "Wait until what was accepted so far can be found."
 )
 DESCRIBE_COLLECTION = Operation(
     "describe_collection",

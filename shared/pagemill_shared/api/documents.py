@@ -6,7 +6,7 @@ from pagemill_shared.api.operation import Answer, CollectionName, Download, InCo
 from pagemill_shared.api.search import FilterShape, Span
 from pagemill_shared.settings import about
 
-State = Literal["queued", "searchable", "indexed", "failed", "skipped", "deleted"]
+State = Literal["queued", "searchable", "indexed", "failed", "skipped", "deleted", "superseded"]
 RevisionNumber = Annotated[int, about("A revision.", ge=1, le=2**31)]
 
 

@@ -11,7 +11,9 @@ FilterShape = Annotated[
     dict[str, Any] | None,
     about('On metadata: {"name": value} or {"name": {op: x}}; op is in, prefix, contains, gt(e), lt(e), not, exists.'),
 ]
-QueryText = Annotated[str, about('Words, a question, an identifier or a "quoted phrase".', min_length=1, max_length=8000)]
+QueryText = Annotated[
+    str, about('Words, a question, an identifier or a "quoted phrase".', min_length=1, max_length=8000)
+]
 Budget = Annotated[int, about("At most this many tokens of passages.", ge=1, le=10_000_000)]
 Keys = Annotated[list[Key], about("Keys.", max_length=1000)]
 
@@ -114,8 +116,8 @@ class SearchRequest(_Asking, kw_only=True):
     token_budget: Budget | None = None
     format: Literal["passages", "documents"] | None = None
     query_decomposition: Annotated[Literal["off", "auto"], about("`auto` searches each topic by itself.")] = "off"
-    positive: Annotated[Keys, about("Find more like these keys.", max_length=20)] = []
-    negative: Annotated[Keys, about("Find less like these keys.", max_length=20)] = []
+    positive: Annotated[list[Key], about("Find more like these keys.", max_length=20)] = []
+    negative: Annotated[list[Key], about("Find less like these keys.", max_length=20)] = []
     facets: Annotated[list[str], about("Count these metadata names over the best documents.", max_length=20)] = []
     explain: bool = False
     vector_algorithm: Literal["auto", "exact", "hnsw"] = "auto"

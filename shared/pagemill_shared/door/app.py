@@ -29,7 +29,9 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def build_app(door: Door, check_ready: Callable[[], None], extra: Sequence[BaseRoute] = (), *, sse: bool = False) -> ASGIApp:
+def build_app(
+    door: Door, check_ready: Callable[[], None], extra: Sequence[BaseRoute] = (), *, sse: bool = False
+) -> ASGIApp:
     """`check_ready` raises when the service could not answer. `sse` adds the legacy transport, which keeps state."""
     settings = door.settings
     mcp = McpOverHttp(door)
@@ -55,7 +57,9 @@ def build_app(door: Door, check_ready: Callable[[], None], extra: Sequence[BaseR
         return error_response(door, error)
 
     async def unknown(request: Request, error: Exception) -> Response:
-        response = error_response(door, NotFound(f"There is no {request.method} {request.url.path}. See /openapi.json."))
+        response = error_response(
+            door, NotFound(f"There is no {request.method} {request.url.path}. See /openapi.json.")
+        )
         response.status_code = getattr(error, "status_code", 404)
         response.headers.update(getattr(error, "headers", None) or {})
         return response

@@ -30,7 +30,16 @@ Handler = Callable[[Caller, Any], Any]
 
 current_act: ContextVar[Act | None] = ContextVar("current_act", default=None)
 # Clients poll these, and they show no document's text.
-_UNLOGGED = {"get_indexing_status", "get_batch", "list_collections", "whoami", "get_gain", REPORT_ACTS.name}
+_UNLOGGED = {
+    "get_indexing_status",
+    "get_batch",
+    "wait_for_index",
+    "find_collection",
+    "list_collections",
+    "whoami",
+    "get_gain",
+    REPORT_ACTS.name,
+}
 
 
 class Handlers(Generic[S]):

@@ -40,7 +40,9 @@ def _smaller(answer: Any, share: float) -> tuple[Any, str]:
         kept = answer.content[: int(len(answer.content) * share)]
         kept = kept.rpartition("\n")[0] or kept
         end = answer.lines.start + kept.count("\n")
-        note = f'Cut to {MAX_TOKENS} tokens. For the rest, call open_source with lines="{end + 1}:{answer.total_lines}".'
+        note = (
+            f'Cut to {MAX_TOKENS} tokens. For the rest, call open_source with lines="{end + 1}:{answer.total_lines}".'
+        )
         return msgspec.structs.replace(answer, content=kept, lines=Span(answer.lines.start, end)), note
     fields = {name: value for name, value in msgspec.structs.asdict(answer).items() if isinstance(value, list | str)}
     if not fields:

@@ -80,7 +80,9 @@ class McpOverHttp:
         from pagemill_shared.door.mcp_server import build_server
 
         door = self._door
-        self._server = build_server(door.settings, self._presets, lambda request: _AtTheDoor(door, request.scope[_CALLER]))
+        self._server = build_server(
+            door.settings, self._presets, lambda request: _AtTheDoor(door, request.scope[_CALLER])
+        )
         self._sse = SseServerTransport("/messages/", max_request_body_size=_MAX_MESSAGE)
         sessions = StreamableHTTPSessionManager(
             self._server, json_response=True, stateless=True, max_request_body_size=_MAX_MESSAGE

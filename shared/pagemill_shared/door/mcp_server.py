@@ -80,7 +80,9 @@ class _Handlers:
                 if output not in ("text", "json", "toon"):
                     raise Invalid("output must be text, json or toon.")
                 request = from_arguments(tool.declared, arguments)
-                if question := await confirm(self._settings.confirm_destructive, tool.declared, request, context, params):
+                if question := await confirm(
+                    self._settings.confirm_destructive, tool.declared, request, context, params
+                ):
                     return question
                 answer = await in_thread(self._host_for(context.request).call, tool.declared, request)
                 return text_result(await in_thread(fitted, answer, output))
@@ -93,7 +95,9 @@ class _Handlers:
             types.Prompt(
                 name=prompt.name,
                 description=prompt.description,
-                arguments=[types.PromptArgument(name=n, description=d, required=True) for n, d in prompt.arguments.items()],
+                arguments=[
+                    types.PromptArgument(name=n, description=d, required=True) for n, d in prompt.arguments.items()
+                ],
             )
             for prompt in self._presets.prompts.values()
         ]
@@ -109,9 +113,13 @@ class _Handlers:
 
     async def _read(self, context: Context, operation: AnyOperation, **arguments: Any) -> Any:
         try:
-            return await in_thread(self._host_for(context.request).call, operation, from_arguments(operation, arguments))
+            return await in_thread(
+                self._host_for(context.request).call, operation, from_arguments(operation, arguments)
+            )
         except PagemillError as error:
-            raise MCPError(types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR, error.message) from None
+            raise MCPError(
+                types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR, error.message
+            ) from None
 
     async def list_resources(self, context: Context, _: object) -> types.ListResourcesResult:
         offered = LIST_COLLECTIONS.name in await self._tools(context)
@@ -128,7 +136,9 @@ class _Handlers:
         )
         return types.ListResourceTemplatesResult(resource_templates=[document])
 
-    async def read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
         collection, _, key = str(params.uri).removeprefix(_SCHEME).partition("/")
         operation: AnyOperation = OPEN_SOURCE if key else LIST_DOCUMENTS
         if operation.name not in await self._tools(context):

@@ -96,5 +96,7 @@ def _parse(path: str, text: str) -> _File:
         if operation is None or operation.multipart or operation.answer is Download:
             raise Invalid(f"The tool {tool.name} in {path} cannot use {tool.operation!r}. Name a built-in operation.")
         if unknown := {*tool.arguments, *tool.parameters} - set(_parameters(operation)):
-            raise Invalid(f"The tool {tool.name} in {path} names {min(unknown)!r}, which {operation.name} does not take.")
+            raise Invalid(
+                f"The tool {tool.name} in {path} names {min(unknown)!r}, which {operation.name} does not take."
+            )
     return parsed

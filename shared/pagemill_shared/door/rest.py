@@ -127,7 +127,9 @@ async def _form(request: Request, limit_mb: int) -> Any:
     except (MultiPartException, ValueError, LookupError) as error:
         raise Invalid(f"The multipart body cannot be read: {error}") from None
     except OSError as error:
-        raise Unavailable(f"Cannot buffer the upload: {error.strerror}. Free some space in the temporary folder.") from None
+        raise Unavailable(
+            f"Cannot buffer the upload: {error.strerror}. Free some space in the temporary folder."
+        ) from None
 
 
 async def _limited(request: Request, limit_mb: int) -> AsyncIterator[bytes]:

@@ -44,7 +44,10 @@ def openapi(operations: Sequence[AnyOperation]) -> Schema:
             "responses": {str(operation.status): {"description": "Done.", "content": answer}}
             | dict.fromkeys(_ERRORS, refusal),
         }
-    schemes = {"key": {"type": "apiKey", "in": "header", "name": "X-API-Key"}, "bearer": {"type": "http", "scheme": "bearer"}}
+    schemes = {
+        "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+        "bearer": {"type": "http", "scheme": "bearer"},
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "pagemill", "version": VERSION},

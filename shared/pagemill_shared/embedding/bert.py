@@ -76,14 +76,18 @@ def bert_graph(files: ModelFiles, weights: Path) -> bytes:
     """Its output is each token's state, or the logits if the model has a classifier."""
     config = json.loads(files.required("config.json").read_bytes())
     if (config.get("model_type"), config.get("hidden_act", "gelu")) != ("bert", "gelu"):
-        raise ModelUnavailable(f"{files.name} has no ONNX file and is no BERT. Export it to ONNX, and name that folder.")
+        raise ModelUnavailable(
+            f"{files.name} has no ONNX file and is no BERT. Export it to ONNX, and name that folder."
+        )
     graph = _Graph({name.removeprefix("bert."): value for name, value in load_file(weights).items()}, config)
     x = graph.embeddings()
     for number in range(config["num_hidden_layers"]):
         x = graph.layer(x, f"encoder.layer.{number}")
     if "classifier.weight" in graph.weights:
         x = graph.classifier(x)
-    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, [1, "tokens"]) for n in ("input_ids", "token_type_ids")]
+    inputs = [
+        helper.make_tensor_value_info(n, TensorProto.INT64, [1, "tokens"]) for n in ("input_ids", "token_type_ids")
+    ]
     output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
     model = helper.make_model(
         helper.make_graph(graph.nodes, "bert", inputs, [output], graph.constants),

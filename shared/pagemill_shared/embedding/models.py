@@ -75,7 +75,9 @@ class Models:
         with self._lock:
             deadline, loading = self._loads.get(name, (0.0, None))
             now = time.monotonic()
-            if loading is None or (loading.done() and loading.exception() and now - deadline > self._settings.sweep_seconds):
+            if loading is None or (
+                loading.done() and loading.exception() and now - deadline > self._settings.sweep_seconds
+            ):
                 # A retry goes on unwatched: the callers have their answer already.
                 patience = _PATIENCE_SECONDS if loading is None else 0.5
                 loading = Future()

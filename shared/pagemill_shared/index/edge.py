@@ -92,7 +92,9 @@ class Edge:
     def add_vector(self, name: str, vector: str, config: Json) -> None:
         size = config["dense"]["size"]
         with self._shard(name) as shard:
-            shard.update(edge.UpdateOperation.create_dense_vector(vector, size, edge.Distance.Dot, None, shapes.VECTOR_TYPE))
+            shard.update(
+                edge.UpdateOperation.create_dense_vector(vector, size, edge.Distance.Dot, None, shapes.VECTOR_TYPE)
+            )
 
     def drop(self, name: str) -> None:
         folder = self._folder(name)
@@ -152,7 +154,9 @@ class Edge:
 
     def facet(self, name: str, request: Json, *, agreed: bool = False) -> list[tuple[Any, int]]:
         # In a shard of one segment the quick count is exact.
-        facet = edge.FacetRequest(request["key"], request["limit"], False, shapes.optional_filter(request.get("filter")))
+        facet = edge.FacetRequest(
+            request["key"], request["limit"], False, shapes.optional_filter(request.get("filter"))
+        )
         with self._shard(name) as shard:
             return [(hit.value, hit.count) for hit in shard.facet(facet).hits if hit.count]
 

@@ -42,7 +42,9 @@ class IndexReader:
     def dense_vectors(self, ids: Iterable[int]) -> list[list[float]]:
         return [point.vectors[DENSE] for point in self.points(ids, [], [DENSE]) if DENSE in point.vectors]
 
-    def scan(self, must: Sequence[Json], fields: list[str], start: int | None = None, page: int = _PAGE) -> Iterator[Point]:
+    def scan(
+        self, must: Sequence[Json], fields: list[str], start: int | None = None, page: int = _PAGE
+    ) -> Iterator[Point]:
         """Matching points in the order of their ids."""
         request: Json = {"limit": min(page, _PAGE), "with_payload": fields or False, "with_vector": False}
         if must:

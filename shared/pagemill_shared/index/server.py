@@ -140,7 +140,9 @@ def _filter(request: Json) -> models.Filter | None:
 
 
 def _point(record: models.Record) -> Point:
-    return Point(from_uuid(str(record.id)), record.payload or {}, record.vector if isinstance(record.vector, dict) else {})
+    return Point(
+        from_uuid(str(record.id)), record.payload or {}, record.vector if isinstance(record.vector, dict) else {}
+    )
 
 
 def _reason(error: Exception) -> str:

@@ -1,0 +1,5 @@
+import sys
+
+from pagemill._cli import main
+
+sys.exit(main())

@@ -1,0 +1,58 @@
+"""From paths and addresses to collections."""
+
+import contextlib
+from collections.abc import Sequence
+from functools import partial
+
+from pagemill._adding.files import Haul
+from pagemill._adding.folder import haul_path
+from pagemill._adding.report import AddReport
+from pagemill._adding.sending import Options, Progress, Sending
+from pagemill._connection import Connection
+from pagemill._place import find_collection, origin_of
+from pagemill_shared.api.collections import CREATE_COLLECTION, CreateRequest
+from pagemill_shared.errors import Conflict
+from pagemill_shared.names import check_collection_name
+
+__all__ = ["Options", "add"]
+
+
+def add(
+    connection: Connection, targets: Sequence[str], options: Options, progress: Progress | None = None
+) -> AddReport:
+    if options.collection:
+        check_collection_name(options.collection)
+    hauls: dict[str, list[Haul]] = {}
+    for haul, name in [_gather(connection, target, options) for target in targets]:
+        if (
+            any(name == taken and others[0].origin != haul.origin for taken, others in hauls.items())
+            and not options.collection
+        ):
+            name = f"{name}-{haul.origin[:6]}" if haul.origin else name
+        hauls.setdefault(name, []).append(haul)
+    report = AddReport(collection=options.collection or "default")
+    for name, some in hauls.items():
+        report.collection = name
+        if not options.dry_run and any(haul.files for haul in some):
+            request = CreateRequest(name, origin=some[0].origin, family=some[0].family)
+            with contextlib.suppress(Conflict):
+                connection.call(CREATE_COLLECTION, request)
+        Sending(connection, name, options, report, progress or (lambda *_: None)).run(some)
+    return report
+
+
+def _gather(connection: Connection, target: str, options: Options) -> tuple[Haul, str]:
+    if target.startswith("s3://"):
+        from pagemill._adding.bucket import bucket_files
+
+        haul = bucket_files(target)
+    elif target.startswith(("http://", "https://")):
+        from pagemill._adding.web import web_files
+
+        haul = web_files(target, options)
+    else:
+        haul, root = haul_path(target, partial(origin_of, connection))
+        if root and not options.collection:
+            found = find_collection(connection, root)
+            return haul, found.collection or (f"{haul.name}-{haul.origin[:6]}" if found.taken else haul.name)
+    return haul, options.collection or haul.name

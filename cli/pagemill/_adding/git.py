@@ -1,0 +1,36 @@
+"""Asking git what a repository holds."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from pagemill_shared.errors import Invalid
+
+
+def git(root: Path, *words: str, required: bool = False) -> str:
+    # A hook's variables would point git at another repository, and a repository's own settings could run a program.
+    environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")}
+    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *words]
+    try:
+        done = subprocess.run(
+            command, cwd=root, env=environment, capture_output=True, stdin=subprocess.DEVNULL, check=False
+        )
+    except FileNotFoundError:
+        raise Invalid(f"{root} needs git, which is not installed. Install it.") from None
+    if done.returncode and required:
+        raise Invalid(f"git failed in {root}: {done.stderr.decode(errors='replace').strip()}")
+    return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def files_in(root: Path, below: str) -> list[str]:
+    """What git tracks, and what is untracked and not ignored. Submodules are repositories of their own."""
+    listed = git(
+        root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", below or ".", required=True
+    )
+    return sorted(set(filter(None, listed.split("\0"))))
+
+
+def is_ignored(root: Path, path: Path) -> bool:
+    relative = path.relative_to(root).as_posix()
+    listed = git(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z", "--", relative)
+    return any(f"{relative}/".startswith(entry) for entry in listed.split("\0") if entry.endswith("/"))

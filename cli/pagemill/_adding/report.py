@@ -1,0 +1,19 @@
+"""What an `add` did."""
+
+from msgspec import Struct
+
+
+class Reason(Struct):
+    key: str
+    reason: str
+
+
+class AddReport(Struct, kw_only=True):
+    collection: str
+    """The last one, when the paths belong to several."""
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    skipped: list[Reason] = []
+    failed: list[Reason] = []

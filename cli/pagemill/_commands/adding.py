@@ -1,0 +1,136 @@
+"""Adding files."""
+
+import argparse
+import contextlib
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pagemill._commands import COLLECTION, JSON, Arguments, argument, command, switch
+from pagemill._connection import Connection
+from pagemill._output import print_json, remark, say
+from pagemill._place import connected
+from pagemill_shared.api.collections import GET_INDEXING_STATUS, StatusRequest
+from pagemill_shared.errors import NotFound
+
+if TYPE_CHECKING:
+    from pagemill._adding.report import AddReport
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not (name and sign):
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE")
+    return name, value
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("reading", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+@command(
+    "add",
+    "Add files, folders, repositories, web pages or an S3 prefix. A second run sends only what changed.",
+    argument("paths", nargs="+", metavar="PATH|URL"),
+    COLLECTION,
+    argument("--wait", choices=["searchable", "indexed", "none"], default="searchable", help="Default: searchable."),
+    argument(
+        "--meta", action="append", default=[], type=_pair, metavar="K=V", help="Metadata. Repeat a name for a list."
+    ),
+    switch("--prune", "Remove the documents whose files are gone, under the given path only."),
+    switch("--dry-run", "Change nothing, and say why each file would be skipped."),
+    switch("--watch", "Go on following edits, moves and deletes."),
+    switch("--images", "Keep the images that markdown links to."),
+    switch("--no-frontmatter", "Read markdown's frontmatter as text."),
+    JSON,
+    aliases=("autoindex",),
+)
+def add_command(arguments: Arguments) -> int:
+    from pagemill._adding.add import Options, add
+
+    values: dict[str, list[str]] = {}
+    for name, value in arguments.meta:
+        values.setdefault(name, []).append(value)
+    meta: dict[str, Any] = {name: some[0] if len(some) == 1 else some for name, some in values.items()}
+    if arguments.watch and (arguments.dry_run or any("://" in path for path in arguments.paths)):
+        arguments.usage_error("--watch follows files and folders, and cannot be a dry run")
+    options = Options(
+        arguments.collection,
+        arguments.wait,
+        meta,
+        arguments.prune,
+        arguments.dry_run,
+        not arguments.no_frontmatter,
+        arguments.images,
+    )
+    with connected() as connection:
+        if arguments.watch:
+            from pagemill._adding.watching import watch
+
+            watch(connection, arguments.paths, options, partial(_print, connection, arguments))
+            return 0
+        with progress_bar() as progress:
+            report = add(connection, arguments.paths, options, progress)
+        _print(connection, arguments, report)
+        return 1 if report.failed else 0
+
+
+def _print(connection: Connection, arguments: Arguments, report: "AddReport") -> None:
+    if arguments.json:
+        print_json(report)
+        return
+    for skipped in report.skipped if arguments.dry_run or len(report.skipped) <= 3 else ():
+        say(f"skipped {skipped.key}: {skipped.reason}")
+    counts = [
+        f"{getattr(report, name)} {name}"
+        for name in ("added", "updated", "unchanged", "removed")
+        if getattr(report, name)
+    ]
+    if report.skipped:
+        reasons = Counter(one.reason if len(one.reason) < 40 else "other" for one in report.skipped).most_common(3)
+        counts.append(f"{len(report.skipped)} skipped ({', '.join(f'{count} {reason}' for reason, count in reasons)})")
+    say(f"{'Dry run for ' * arguments.dry_run}{report.collection}: {', '.join(counts) or 'nothing to add'}.")
+    with contextlib.suppress(NotFound):
+        status = connection.call(GET_INDEXING_STATUS, StatusRequest(report.collection))
+        if (status.searchable or status.queued) and not arguments.dry_run:
+            work = "Indexing" if status.queued else "Search works now. Embedding"
+            say(f"{work} goes on in the background: see `pagemill status`.")
+    sys.stdout.flush()
+    for failed in report.failed:
+        remark(f"failed {failed.key}: {failed.reason}")
+
+
+@command(
+    "convert",
+    "Print a file as markdown. It needs no daemon and stores nothing.",
+    argument("file", metavar="FILE"),
+    JSON,
+)
+def convert_command(arguments: Arguments) -> None:
+    from pagemill_ingest.convert import convert
+
+    try:
+        data = Path(arguments.file).read_bytes()
+    except OSError as error:
+        raise NotFound(f"Cannot read {arguments.file}: {error.strerror}. Check the path.") from None
+    document = convert(Path(arguments.file).name, data)
+    if arguments.json:
+        fields = {name: getattr(document, name) for name in ("markdown", "title", "format", "warnings", "meta")}
+        print_json(fields | {"conversionConfidence": document.confidence})
+        return
+    say(document.markdown.removesuffix("\n"))
+    for warning in document.warnings:
+        remark(f"warning: {warning}")

@@ -1,0 +1,105 @@
+"""Code navigation."""
+
+from pagemill._commands import COLLECTION, JSON, Arguments, argument, command, positive, switch
+from pagemill._output import remark, say, show
+from pagemill._place import chosen_collection, connected
+from pagemill_shared.api import code as api
+
+
+@command(
+    "symbol",
+    "A symbol's definitions, callers, callees, references and tests.",
+    argument("name", metavar="NAME"),
+    COLLECTION,
+    argument("--include", metavar="A,B", default="", help="Only these lists, such as callers,tests."),
+    argument("--limit", type=positive, default=20, metavar="N", help="For each list. Default: 20."),
+    argument("--path", metavar="KEY", help="Pick the definition in this file."),
+    argument("--line", type=positive, metavar="N", help="Pick the definition at this line."),
+    JSON,
+)
+def symbol(arguments: Arguments) -> None:
+    with connected() as connection:
+        request = api.SymbolRequest(
+            arguments.name,
+            collection=chosen_collection(connection, arguments),
+            include=list(filter(None, arguments.include.split(","))),
+            limit=arguments.limit,
+            path=arguments.path,
+            line=arguments.line,
+        )
+        show(arguments, connection.call(api.CODE_SYMBOL, request))
+
+
+@command(
+    "graph",
+    "What a file depends on, and what depends on it.",
+    argument("key", metavar="KEY"),
+    COLLECTION,
+    argument("--direction", choices=["in", "out", "both"], default="both", help="`in` is what depends on it."),
+    argument("--depth", type=int, choices=[1, 2, 3], default=1, help="Hops. Default: 1."),
+    switch("--mermaid", "Print a Mermaid flowchart."),
+    JSON,
+)
+def graph(arguments: Arguments) -> None:
+    with connected() as connection:
+        name = chosen_collection(connection, arguments)
+        request = api.GraphRequest(arguments.key, collection=name, direction=arguments.direction, depth=arguments.depth)
+        answer = connection.call(api.CODE_GRAPH, request)
+    if arguments.mermaid and not arguments.json:
+        say(_mermaid(answer))
+    else:
+        show(arguments, answer)
+
+
+def _mermaid(answer: api.Graph) -> str:
+    def escaped(key: str) -> str:
+        return "".join(sign if sign.isalnum() or sign in "/._- " else f"#{ord(sign)};" for sign in key)
+
+    numbers = {node.key: number for number, node in enumerate(answer.nodes)}
+    nodes = [f'    n{number}["{escaped(key)}"]' for key, number in numbers.items()]
+    return "\n".join(
+        ["flowchart LR", *nodes, *(f"    n{numbers[e.source]} --> n{numbers[e.target]}" for e in answer.edges)]
+    )
+
+
+@command(
+    "outline",
+    "A file's definitions or headings, or a folder's map.",
+    argument("key", nargs="?", default="", metavar="KEY"),
+    COLLECTION,
+    argument("--budget", type=positive, default=2000, metavar="TOKENS", help="For a folder's map. Default: 2000."),
+    JSON,
+)
+def outline(arguments: Arguments) -> None:
+    with connected() as connection:
+        name = chosen_collection(connection, arguments)
+        request = api.OutlineRequest(arguments.key, collection=name, token_budget=arguments.budget)
+        show(arguments, connection.call(api.CODE_OUTLINE, request))
+
+
+@command(
+    "grep",
+    "The lines that match a pattern, in code and in converted documents.",
+    argument("pattern", metavar="PATTERN"),
+    COLLECTION,
+    argument("-F", "--literal", action="store_true", help="The pattern is plain text."),
+    argument("-i", "--ignore-case", action="store_true", help="Ignore case."),
+    argument("--scope", default="", metavar="PATH", help="A path prefix or a glob."),
+    argument("-C", "--context", type=int, default=0, metavar="N", help="Lines around each match."),
+    argument("--limit", type=positive, default=50, metavar="N", help="Matching lines. Default: 50."),
+    JSON,
+)
+def grep(arguments: Arguments) -> None:
+    from pagemill_shared.rendering import matching_lines, remarks
+
+    with connected() as connection:
+        options = {name: getattr(arguments, name) for name in ("literal", "ignore_case", "scope", "context", "limit")}
+        request = api.GrepRequest(arguments.pattern, collection=chosen_collection(connection, arguments), **options)
+        answer = connection.call(api.GREP, request)
+    if arguments.json or len({passage.collection for passage in answer.passages}) > 1:
+        return show(arguments, answer)
+    for passage in answer.passages:
+        say(matching_lines(passage))
+    for note in remarks(answer):
+        remark(note)
+    return None

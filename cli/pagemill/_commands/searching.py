@@ -1,0 +1,72 @@
+"""Search and context."""
+
+from pagemill._commands import COLLECTION, FILTER, JSON, Arguments, argument, command, positive, switch
+from pagemill._output import remark, show
+from pagemill._place import chosen_collection, connected
+from pagemill_shared.api import search as api
+
+QUERY = argument("query", nargs="+", metavar="QUERY")
+MODE = argument("--mode", choices=["hybrid", "keyword", "dense", "rerank"], default="hybrid", help="Default: hybrid.")
+BUDGET = argument("--budget", type=positive, metavar="TOKENS", help="At most this many tokens.")
+
+
+@command(
+    "search",
+    "Search by meaning and keywords.",
+    QUERY,
+    COLLECTION,
+    MODE,
+    argument("-k", type=positive, default=10, metavar="N", help="How many passages. Default: 10."),
+    FILTER,
+    BUDGET,
+    switch("--files", "One passage for each file."),
+    switch("--decompose", "Search each topic of the question by itself."),
+    switch("--explain", "Say why each passage ranks where it does."),
+    JSON,
+)
+def search(arguments: Arguments) -> None:
+    with connected() as connection:
+        request = api.SearchRequest(
+            " ".join(arguments.query),
+            collection=chosen_collection(connection, arguments),
+            mode=arguments.mode,
+            top_k=arguments.k,
+            filter=arguments.filter,
+            token_budget=arguments.budget,
+            group_by=api.GroupBy("path") if arguments.files else None,
+            query_decomposition="auto" if arguments.decompose else "off",
+            explain=arguments.explain,
+        )
+        answer = connection.call(api.SEARCH, request)
+    if arguments.json or arguments.explain:
+        return show(arguments, answer)
+    from pagemill._highlight import highlighted
+    from pagemill_shared.rendering import remarks
+
+    if answer.passages:
+        print(highlighted(answer, request.query), flush=True)
+    for note in remarks(answer):
+        remark(note)
+    return None
+
+
+@command(
+    "context",
+    "Build cited context for a question, within a token budget.",
+    QUERY,
+    COLLECTION,
+    MODE,
+    FILTER,
+    BUDGET,
+    JSON,
+)
+def context(arguments: Arguments) -> None:
+    with connected() as connection:
+        request = api.ContextRequest(
+            " ".join(arguments.query),
+            collection=chosen_collection(connection, arguments),
+            mode=arguments.mode,
+            filter=arguments.filter,
+            token_budget=arguments.budget,
+        )
+        show(arguments, connection.call(api.BUILD_CONTEXT, request))

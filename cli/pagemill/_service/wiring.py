@@ -1,0 +1,100 @@
+"""The parts of a service, joined for its role."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from starlette.routing import BaseRoute
+
+from pagemill_shared.access.acts import ActLog, Sink, post_acts, store_acts
+from pagemill_shared.access.keys import Authenticator
+from pagemill_shared.backends import Backends
+from pagemill_shared.door.door import Door, Handler
+from pagemill_shared.errors import Invalid, Unavailable
+from pagemill_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from pagemill_ingest.side import Writes
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Service:
+    door: Door
+    check_ready: Callable[[], None]
+    busy: Callable[[], bool]
+    routes: list[BaseRoute] = field(default_factory=list)
+
+
+def check_arrangement(settings: Settings, role: str) -> None:
+    shared = bool(settings.store_url and settings.qdrant_url)
+    if (role != "all" or settings.broker_url) and not shared:
+        raise Invalid("Several processes need one store and one index. Set PAGEMILL_STORE_URL and PAGEMILL_QDRANT_URL.")
+
+
+@contextlib.contextmanager
+def wired(settings: Settings, role: str, token: str = "", *, token_needed: bool = False) -> Iterator[Service]:
+    with contextlib.ExitStack() as stack:
+        backends = Backends.open(settings, writes=role != "query")
+        stack.callback(backends.engine.close)
+        handlers: dict[str, Handler] = {}
+        routes: list[BaseRoute] = []
+        writes = None
+        if role != "query":
+            from pagemill_ingest.side import HANDLERS as WRITING
+
+            writes = _write_side(backends, stack)
+            handlers |= WRITING.bound_to(writes)
+        if role != "ingest":
+            from pagemill_query.side import HANDLERS as READING
+            from pagemill_query.side import Reads
+
+            handlers |= READING.bound_to(Reads(backends))
+        acts = stack.enter_context(contextlib.closing(ActLog(_sink(backends, role))))
+        keys = Authenticator(settings, backends.store, token, token_needed=token_needed)
+
+        def check_ready() -> None:
+            """Redis is not asked: without it uploads are still kept, and searches go on."""
+            if backends.store.objects.get(["format.json"]) == [None]:
+                raise Unavailable("The store is empty. Start the ingest service, or check PAGEMILL_STORE_URL.")
+            backends.engine.names()
+
+        def busy() -> bool:
+            return bool(writes and (writes.queue.batches() or writes.sweep.rebuilding))
+
+        yield Service(Door(backends, handlers, keys, acts), check_ready, busy, routes)
+
+
+def _write_side(backends: Backends, stack: contextlib.ExitStack) -> "Writes":
+    from pagemill_ingest.queues import Queue
+    from pagemill_ingest.side import Writes
+    from pagemill_ingest.sweep import Sweep
+
+    queue: Queue
+    if backends.settings.broker_url:
+        from pagemill_ingest.queues.celery import CeleryQueue
+
+        queue = CeleryQueue(backends.settings)
+    else:
+        from pagemill_ingest.pipeline import Pipeline
+        from pagemill_ingest.queues.local import LocalQueue
+
+        queue = LocalQueue(Pipeline(backends), backends.settings.parallel_jobs)
+    stack.callback(queue.close)
+    sweep = Sweep(backends, queue)
+    sweep.start()
+    stack.callback(sweep.stop)
+    return Writes(backends, queue, sweep)
+
+
+def _sink(backends: Backends, role: str) -> Sink:
+    if role != "query":
+        return partial(store_acts, backends.store)
+    if backends.settings.ingest_url:
+        return post_acts(backends.settings)
+    _log.warning("reads are not logged: set PAGEMILL_INGEST_URL")
+    return lambda _: None

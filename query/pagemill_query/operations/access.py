@@ -1,0 +1,41 @@
+"""Keys, logs and the tokens saved."""
+
+import time
+from itertools import islice
+
+from pagemill_query.side import Reads, implements
+from pagemill_shared.access.acts import DayGain, day_of, read_acts
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.access.keys import StoredKey, key_info
+from pagemill_shared.api import access as api
+from pagemill_shared.moments import DAY, moment, span_seconds
+
+
+@implements(api.LIST_KEYS)
+def list_keys(reads: Reads, _: Caller, __: object) -> api.KeyList:
+    keys = sorted(reads.backends.store.read_all("keys/", StoredKey), key=lambda key: key.name)
+    return api.KeyList([api.KeyInfo(**key_info(key)) for key in keys])
+
+
+@implements(api.READ_AUDIT)
+def read_audit(reads: Reads, _: Caller, request: api.AuditRequest) -> api.Acts:
+    def wanted(act: api.Act) -> bool:
+        return (
+            request.caller in (None, act.caller)
+            and request.operation in (None, act.operation)
+            and request.collection in (None, *act.collections)
+            and request.key in (None, *act.keys)
+        )
+
+    acts = read_acts(reads.backends.store, request.log, moment(request.since), reads.backends.settings.log_days)
+    return api.Acts(sorted(islice(filter(wanted, acts), request.limit), key=lambda act: act.time))
+
+
+@implements(api.GET_GAIN)
+def get_gain(reads: Reads, _: Caller, request: api.GainRequest) -> api.Gain:
+    store, days = reads.backends.store, -(-span_seconds(request.window) // DAY)
+    first = f"gain/{day_of(max(time.time() - (days - 1) * DAY, 0))}"
+    names = [listed.name for listed in store.objects.scan("gain/") if listed.name >= first]
+    gains = list(filter(None, store.read_many(names, DayGain)))
+    returned, whole = sum(gain.tokens for gain in gains), sum(gain.whole_tokens for gain in gains)
+    return api.Gain(request.window, sum(gain.searches for gain in gains), returned, whole, max(whole - returned, 0))

@@ -1,0 +1,51 @@
+"""What given documents are about, for feedback and for `similar`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pagemill_query.search.evidence import Target
+from pagemill_query.search.question import content_words, weighted_terms
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.standing import no_document
+from pagemill_shared.store.vectors import Vector
+
+_PASSAGES = 32
+_TERMS = 40
+
+
+@dataclass
+class Likeness:
+    terms: dict[str, float] = field(default_factory=dict)
+    """The most frequent, with weights up to 1."""
+    vectors: dict[str, Vector] = field(default_factory=dict)
+    """By model."""
+
+
+def likeness_of(targets: Sequence[Target], caller: Caller, keys: Sequence[str], line: int | None = None) -> Likeness:
+    counts: Counter[str] = Counter()
+    vectors: dict[str, list[list[float]]] = {}
+    found = set()
+    for target in targets if keys else ():
+        for record in target.index.records(keys).values():
+            if not (record.findable and caller.sees_document(record.meta)):
+                continue
+            found.add(record.key)
+            spread = range(0, record.passages, max(record.passages // _PASSAGES, 1))
+            chunks = target.index.chunks(record, spread if line is None else None)
+            if line is not None and chunks:
+                nearest = min(chunks, key=lambda point: max(chunks[point].start - line, line - chunks[point].end, 0))
+                chunks = {nearest: chunks[nearest]}
+            counts.update(weighted_terms([word for chunk in chunks.values() for word in content_words(chunk.content)]))
+            if target.model and record.state == "indexed":
+                vectors.setdefault(target.collection.live.model, []).extend(target.index.dense_vectors(chunks))
+    if missing := [key for key in keys if key not in found]:
+        raise no_document(missing[0], targets[0].collection.name if len(targets) == 1 else None)
+    common = counts.most_common(_TERMS)
+    means = {model: np.mean(np.array(rows, np.float32), axis=0) for model, rows in vectors.items() if rows}
+    return Likeness(
+        {term: (count / common[0][1]) ** 0.5 for term, count in common},
+        {model: mean / np.linalg.norm(mean) for model, mean in means.items()},
+    )

@@ -1,0 +1,76 @@
+"""A query, taken apart."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from pagemill_shared.analysis import STOP_WORDS, definition_term, fold, path_term, term_id, terms_of, words
+
+_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+_QUALIFIED = re.compile(r"[\w$]+(?:(?:\.|::|->|#|-)[\w$]+)*(?:\(\))?")
+_PART_WEIGHT = 0.5
+_MAX_WORDS = 300
+_ASKS_FOR_TESTS = re.compile(r"\b(tests?|testing|specs?|examples?|benchmarks?)\b|\btest_", re.IGNORECASE)
+
+
+@dataclass
+class Question:
+    text: str
+    terms: Counter[str] = field(default_factory=Counter)
+    """With their weights. A word counts as often as the query repeats it."""
+    names: list[str] = field(default_factory=list)
+    """The words that may name a definition."""
+    phrases: list[re.Pattern[str]] = field(default_factory=list)
+    only_phrases: bool = False
+    is_identifier: bool = False
+    asks_for_tests: bool = False
+
+    def passage_vector(self, definition_weight: float) -> dict[int, float]:
+        return self._vector() | {definition_term(name): definition_weight for name in self.names}
+
+    def file_vector(self, path_weight: float) -> dict[int, float]:
+        return self._vector() | {path_term(term): weight * path_weight for term, weight in self.terms.items()}
+
+    def _vector(self) -> dict[int, float]:
+        return {term_id(term): float(weight) for term, weight in self.terms.items()}
+
+    def holds_phrases(self, text: str) -> bool:
+        return all(phrase.search(fold(text).casefold()) for phrase in self.phrases)
+
+
+def weighted_terms(some: list[str]) -> Counter[str]:
+    """An identifier counts whole, and its parts for less."""
+    weights: dict[str, float] = defaultdict(float)
+    for word in some:
+        terms = terms_of(word)
+        if not word.isascii() and len(pairs := [term for term in terms if len(term) > 1]) < len(terms):
+            terms = pairs or terms  # Single characters serve only a query of one.
+        for position, term in enumerate(terms):
+            weights[term] += _PART_WEIGHT if position and word.isascii() else 1
+    return Counter(weights)
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word.lower() not in STOP_WORDS]
+
+
+def read_question(text: str) -> Question:
+    quoted = [phrase for phrase in _QUOTED.findall(text) if words(phrase)]
+    asked = (content_words(text) or words(text))[:_MAX_WORDS]
+    alone = bool(_QUALIFIED.fullmatch(text.strip(' `"')))
+    compound = [word for word in asked if word.isascii() and (len(terms_of(word)) > 1 or "-" in word)]
+    return Question(
+        text,
+        weighted_terms(asked + [word for phrase in quoted for word in words(phrase)]),
+        words(text) if alone else compound + [word for word in asked[1:] if word.istitle()],
+        [_phrase_pattern(phrase) for phrase in quoted],
+        only_phrases=bool(quoted) and not words(_QUOTED.sub(" ", text)),
+        is_identifier=alone and (bool(compound) or len(asked) > 1),
+        asks_for_tests=bool(_ASKS_FOR_TESTS.search(text)),
+    )
+
+
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """The same words in the same order, whatever stands between them."""
+    pieces = re.findall(r"\w+", fold(phrase).casefold())
+    return re.compile(r"(?<![a-z0-9])" + r"\W++".join(map(re.escape, pieces)) + r"(?![a-z0-9])")

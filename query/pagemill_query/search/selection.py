@@ -1,0 +1,131 @@
+"""From ranked ids to the passages of an answer: current, visible, not repeated, and grouped as asked."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pagemill_query.citing import chunk_metadata
+from pagemill_query.search.evidence import Target
+from pagemill_query.search.fusion import Candidate
+from pagemill_query.search.question import Question
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.api.search import GroupBy
+from pagemill_shared.filters import Filter, matches
+from pagemill_shared.index.ids import passage_id, record_of, revision_of
+from pagemill_shared.index.points import Chunk, Record, read_chunk, read_record
+from pagemill_shared.metadata import as_text, flatten
+
+_MAX_TIES = 200
+_EXPANDED_PASSAGES = 5
+_MAX_COPIES = 20
+
+
+@dataclass
+class Chosen:
+    candidate: Candidate
+    target: Target
+    record: Record
+    chunk: Chunk
+    score: float
+    copies: list[str] = field(default_factory=list)
+    reranked: float | None = None
+
+    @property
+    def order(self) -> tuple[float, str, str, int, int]:
+        return -self.score, self.target.collection.name, self.record.key, self.chunk.start, self.chunk.column
+
+
+@dataclass
+class Selection:
+    targets: Sequence[Target]
+    caller: Caller
+    conditions: Filter
+    question: Question
+    group_by: GroupBy | None
+    excluded: frozenset[str] = frozenset()
+
+    def choose(self, ranked: Sequence[Candidate], count: int) -> list[Chosen]:
+        self.saw_stale = False
+        self._groups: Counter[tuple[object, ...]] = Counter()
+        self._seen: dict[tuple[object, ...], Chosen] = {}
+        chosen: list[Chosen] = []
+        position = turn = 0
+        while position < len(ranked) and len(chosen) < count:
+            window, position = self._window(ranked, position, (count - len(chosen)) << turn)
+            chosen += filter(self._admits, sorted(self._fetch(window), key=lambda one: one.order))
+            turn = min(turn + 1, 5)
+        return sorted(chosen, key=lambda one: one.order)[:count]
+
+    @property
+    def _by_document(self) -> bool:
+        return bool(self.group_by and self.group_by.key == "path")
+
+    def _window(self, ranked: Sequence[Candidate], position: int, size: int) -> tuple[list[Candidate], int]:
+        """The next candidates, with all that tie with the last, since ties break by key."""
+        window: list[Candidate] = []
+        taken = Counter(self._groups)
+        for index in range(position, len(ranked)):
+            candidate = ranked[index]
+            if len(window) >= size and (candidate.score < window[-1].score or len(window) > size + _MAX_TIES):
+                return window, index
+            if self.group_by and self._by_document:
+                group = (candidate.target, record_of(candidate.point))
+                if self._groups[group] >= self.group_by.per_group:
+                    continue
+                size += taken[group] >= self.group_by.per_group  # Fetched too, in case the one before it is stale.
+                taken[group] += 1
+            window.append(candidate)
+        return window, len(ranked)
+
+    def _fetch(self, window: list[Candidate]) -> Iterator[Chosen]:
+        for number, target in enumerate(self.targets):
+            own = [candidate for candidate in window if candidate.target == number]
+            ids = {point for candidate in own for point in (candidate.point, record_of(candidate.point))}
+            payloads = {point.id: point.payload for point in target.index.points(ids, ["body"])}
+            records = {point: read_record(payload) for point, payload in payloads.items() if not revision_of(point)}
+            stand_ins: dict[int, Candidate] = {}
+            for candidate in own:
+                record = records.get(record_of(candidate.point))
+                if not (record and record.findable and self._visible(record)):
+                    continue
+                if not revision_of(candidate.point):
+                    expands = candidate.by_summary and target.collection.retrieval.summary_mode == "expand"
+                    positions = range(min(record.passages, _EXPANDED_PASSAGES if expands else 1))
+                    stand_ins |= {passage_id(record.key, record.revision, at): candidate for at in positions}
+                elif revision_of(candidate.point) == record.revision and candidate.point in payloads:
+                    yield Chosen(candidate, target, record, read_chunk(payloads[candidate.point]), candidate.score)
+                else:
+                    self.saw_stale |= revision_of(candidate.point) < record.revision
+            for point in target.index.points(stand_ins, ["body"]):
+                record, chunk = records[record_of(point.id)], read_chunk(point.payload)
+                if matches(self.conditions, chunk_metadata(record, chunk)):
+                    yield Chosen(stand_ins[point.id], target, record, chunk, stand_ins[point.id].score)
+
+    def _visible(self, record: Record) -> bool:
+        # A passage may carry an attachment's own metadata, but access goes by the document's.
+        return record.key not in self.excluded and self.caller.sees_document(record.meta)
+
+    def _admits(self, one: Chosen) -> bool:
+        if self.question.phrases and not self.question.holds_phrases(one.chunk.with_context):
+            return False
+        # Whoever asks for a hit from each file wants to see the copies too.
+        identity = (one.candidate.target, one.record.key * self._by_document, one.chunk.content.strip())
+        if first := self._seen.get(identity):
+            if one.record.key not in (first.record.key, *first.copies) and len(first.copies) < _MAX_COPIES:
+                first.copies.append(one.record.key)
+            return False
+        if self.group_by:
+            group = self._group(one, self.group_by.key)
+            if self._groups[group] >= self.group_by.per_group:
+                return False
+            self._groups[group] += 1
+        self._seen[identity] = one
+        return True
+
+    def _group(self, one: Chosen, name: str) -> tuple[object, ...]:
+        if name == "collection":
+            return (one.candidate.target,)
+        values = tuple(
+            as_text(value) for found, value in flatten(chunk_metadata(one.record, one.chunk)) if found == name
+        )
+        return values if values and not self._by_document else (one.candidate.target, record_of(one.candidate.point))

@@ -1,0 +1,21 @@
+"""What the read side's operations work with. All that it remembers can be read again."""
+
+from pagemill_query.catalog import Catalogs
+from pagemill_query.search.profiles import Profiles
+from pagemill_query.texts import Texts
+from pagemill_query.waiting import PendingCounts
+from pagemill_shared.backends import Backends
+from pagemill_shared.door.door import Handlers
+
+
+class Reads:
+    def __init__(self, backends: Backends) -> None:
+        self.backends = backends
+        self.texts = Texts(backends.store)
+        self.catalogs = Catalogs()
+        self.profiles = Profiles()
+        self.pending = PendingCounts(backends)
+
+
+HANDLERS = Handlers[Reads]("pagemill_query.operations")
+implements = HANDLERS.implements

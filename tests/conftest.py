@@ -1,0 +1,53 @@
+import os
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from laptop import Laptop
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+for variable in [name for name in os.environ if name.startswith("PAGEMILL_") and not name.startswith("PAGEMILL_TEST_")]:
+    del os.environ[variable]
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    """The laptop on which `service` runs. Its commands attach to that service."""
+    return Laptop(tmp_path_factory.mktemp("served") / "home", toolsets="all", confirm_destructive="off")
+
+
+@pytest.fixture(scope="session")
+def service(served):
+    """One keyless service with the default model, shared by every test that needs no settings of its own."""
+    with served.serve() as running:
+        yield running
+
+
+@pytest.fixture
+def command(served, service):
+    return served
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    """A fresh home with no model, whose daemon is stopped afterwards."""
+    fresh = Laptop(tmp_path / "laptop" / "home", model="none")
+    yield fresh
+    fresh.stop()
+
+
+@pytest.fixture
+def name():
+    """A collection name that nothing else uses."""
+    return f"c{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def plain(service, name):
+    """A collection of `service` that is searched by keywords alone."""
+    return service.create(name)
