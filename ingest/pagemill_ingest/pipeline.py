@@ -15,6 +15,7 @@ from pagemill_ingest.convert_stage import ConvertStage
 from pagemill_ingest.embed_stage import EmbedStage
 from pagemill_ingest.parsers import Parsers
 from pagemill_ingest.queues import Job
+from pagemill_ingest.webhooks import announce
 from pagemill_shared.api.documents import Batch
 from pagemill_shared.backends import Backends
 from pagemill_shared.errors import Unavailable
@@ -112,6 +113,10 @@ class Pipeline:
             states = Counter(str(record.state) for record in records)
             report = Batch(marker.batch, collection.name, True, len(marker.revisions), dict(states))
             self._store.write(marker_name(marker.batch, "batches"), report)
+            if collection.webhooks:
+                announce(
+                    self._store, collection, report, (r for r in records if marker.revisions[r.key] in (0, r.revision))
+                )
         self._store.objects.delete([marker_name(marker.batch)])
         return None
 

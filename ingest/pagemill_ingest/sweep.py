@@ -1,9 +1,11 @@
 """Finds in the store whatever work no queue holds and no worker has claimed."""
 
 import time
+from functools import partial
 
 from pagemill_ingest.generations import tend
 from pagemill_ingest.queues import Job, Queue
+from pagemill_ingest.webhooks import deliver_due
 from pagemill_shared.backends import Backends
 from pagemill_shared.periodic import Periodic
 from pagemill_shared.store.records import Marker, made_at
@@ -23,12 +25,13 @@ class Sweep:
         self.rebuilding = False
         self._indexes = Periodic("indexes", backends.settings.sweep_seconds, self._tend_indexes)
         self._markers = Periodic("sweep", backends.settings.sweep_seconds, self._requeue)
+        self._webhooks = Periodic("webhooks", min(backends.settings.sweep_seconds, 2), partial(deliver_due, backends))
 
     def start(self) -> None:
         # On a laptop the first command must find a lost index made again. A cluster's scan may take hours.
         if not self._backends.store.objects.remote:
             self._indexes.run_once()
-        for task in (self._indexes, self._markers):
+        for task in (self._indexes, self._markers, self._webhooks):
             task.start()
             task.wake()
 
@@ -39,6 +42,7 @@ class Sweep:
     def stop(self) -> None:
         self._indexes.stop()
         self._markers.stop()
+        self._webhooks.stop()
 
     def _tend_indexes(self) -> None:
         collections = self._backends.store.collections()

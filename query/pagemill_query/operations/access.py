@@ -1,4 +1,4 @@
-"""Keys, logs and the tokens saved."""
+"""Keys, webhooks, logs and the tokens saved."""
 
 import time
 from itertools import islice
@@ -8,6 +8,8 @@ from pagemill_shared.access.acts import DayGain, day_of, read_acts
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.access.keys import StoredKey, key_info
 from pagemill_shared.api import access as api
+from pagemill_shared.api import webhooks
+from pagemill_shared.api.operation import InCollection
 from pagemill_shared.moments import DAY, moment, span_seconds
 
 
@@ -15,6 +17,12 @@ from pagemill_shared.moments import DAY, moment, span_seconds
 def list_keys(reads: Reads, _: Caller, __: object) -> api.KeyList:
     keys = sorted(reads.backends.store.read_all("keys/", StoredKey), key=lambda key: key.name)
     return api.KeyList([api.KeyInfo(**key_info(key)) for key in keys])
+
+
+@implements(webhooks.LIST_WEBHOOKS)
+def list_webhooks(reads: Reads, caller: Caller, request: InCollection) -> webhooks.Webhooks:
+    found = reads.backends.collection(caller, request.collection).webhooks
+    return webhooks.Webhooks([webhooks.WebhookInfo(id=one.id, url=one.url, events=one.events) for one in found])
 
 
 @implements(api.READ_AUDIT)

@@ -24,6 +24,7 @@ from pagemill_shared.settings import MEGABYTE
 
 T = TypeVar("T")
 _READ_REQUEST_MB = 4
+_ARCHIVE_MB = 1 << 22
 # A search that waits for its keys holds a thread, and must not keep the others out.
 _THREADS = CapacityLimiter(400)
 
@@ -105,7 +106,7 @@ async def _decoded(door: Door, operation: AnyOperation, request: Request) -> Asy
             body += chunk
         yield from_json(operation, body)
     else:
-        form = await _form(request, door.settings.max_request_mb)
+        form = await _form(request, _ARCHIVE_MB if operation.role == "admin" else door.settings.max_request_mb)
         try:
             texts = [(name, value) for name, value in form.multi_items() if isinstance(value, str)]
             files = [Upload(f.filename or "", f.file) for f in form.getlist("file") if isinstance(f, UploadFile)]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from pagemill_shared.api.collections import Retrieval
+from pagemill_shared.api.webhooks import Event
 from pagemill_shared.metadata import Metadata
 
 FORMAT = 1
@@ -41,6 +42,13 @@ class Generation(Struct, kw_only=True):
         return self.model != "none"
 
 
+class Webhook(Struct):
+    id: str
+    url: str
+    events: list[Event]
+    secret: str
+
+
 class Collection(Struct, kw_only=True):
     id: str
     name: str
@@ -61,6 +69,7 @@ class Collection(Struct, kw_only=True):
     owner: str = ""
     """If set, the one caller who can see it."""
     schema: dict[str, Any] | None = None
+    webhooks: list[Webhook] = []
 
     @property
     def generations(self) -> list[Generation]:

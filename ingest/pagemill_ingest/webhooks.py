@@ -1,0 +1,102 @@
+"""Webhooks: events wait in the store until they are delivered, signed as Standard Webhooks describes."""
+
+import base64
+import hmac
+import logging
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pagemill_shared.api.documents import Batch
+from pagemill_shared.backends import Backends
+from pagemill_shared.errors import PagemillError
+from pagemill_shared.index.points import Record
+from pagemill_shared.metadata import timestamp
+from pagemill_shared.names import digest
+from pagemill_shared.store.objects import ABSENT, Put
+from pagemill_shared.store.records import Collection, Webhook
+from pagemill_shared.store.store import Store, chunked
+from pagemill_shared.telemetry import FAILURES
+
+_log = logging.getLogger(__name__)
+SECRET_PREFIX = "whsec_"
+MAX_TRIES = 16
+_LONGEST_PAUSE = 3 * 3600
+_CLAIM_SECONDS = 120
+
+
+class Delivery(Struct):
+    collection: str
+    webhook: str
+    body: str
+    tries: int = 0
+    due: float = 0
+
+
+def announce(store: Store, collection: Collection, report: Batch, records: Iterable[Record]) -> None:
+    """Called before the batch's marker goes, so that no event is lost. One that is announced twice keeps its id."""
+    events: dict[str, dict[str, Any]] = {"batch.finished": {"total": report.total, "states": report.states}}
+    for record in records:
+        if record.state in ("indexed", "failed", "deleted"):
+            row = {"key": record.key, "revision": record.revision} | ({"error": record.error} if record.error else {})
+            events.setdefault(f"document.{record.state}", {"documents": []})["documents"].append(row)
+    puts = []
+    for event, data in events.items():
+        about = {"collection": collection.name, "batch": report.batch}
+        body = msgspec.json.encode({"type": event, "timestamp": timestamp(time.time()), "data": about | data}).decode()
+        for webhook in collection.webhooks:
+            if not webhook.events or event in webhook.events:
+                name = f"outbox/{digest(f'{report.batch} {webhook.id} {event}')[:32]}"
+                puts.append(Put(name, msgspec.json.encode(Delivery(collection.name, webhook.id, body)), ABSENT))
+    store.objects.put(puts)
+
+
+def deliver_due(backends: Backends) -> None:
+    store = backends.store
+    for names in chunked((listed.name for listed in store.objects.scan("outbox/")), 64):
+        found = zip(names, store.read_tagged(names, Delivery), strict=True)
+        due = [(name, *stored) for name, stored in found if stored and stored[0].due <= time.time()]
+        with ThreadPoolExecutor(8, "webhook") as pool:
+            list(pool.map(lambda one: _deliver(backends, *one), due))
+
+
+def _deliver(backends: Backends, name: str, delivery: Delivery, tag: str) -> None:
+    store = backends.store
+    collection = store.collection(delivery.collection)
+    webhook = next((one for one in collection.webhooks if one.id == delivery.webhook), None) if collection else None
+    delivery.tries, delivery.due = delivery.tries + 1, time.time() + _CLAIM_SECONDS
+    if not store.write(name, delivery, tag):
+        return  # Another ingest service has it.
+    cause = _post(backends, webhook, name.rpartition("/")[2], delivery.body) if webhook else None
+    if cause and delivery.tries < MAX_TRIES:
+        delivery.due = time.time() + min(3 ** (delivery.tries - 1), _LONGEST_PAUSE)
+        store.write(name, delivery)
+        return
+    if cause:
+        FAILURES.labels("webhook").inc()
+        _log.warning(
+            "webhook given up", extra={"collection": delivery.collection, "webhook": delivery.webhook, "cause": cause}
+        )
+    store.objects.delete([name])
+
+
+def _post(backends: Backends, webhook: Webhook, identifier: str, body: str) -> str | None:
+    """Why it failed, if it did."""
+    from pagemill_shared.outbound import Outbound
+
+    now, secret = str(int(time.time())), base64.b64decode(webhook.secret.removeprefix(SECRET_PREFIX))
+    signature = base64.b64encode(hmac.digest(secret, f"{identifier}.{now}.{body}".encode(), "sha256")).decode()
+    headers = {"webhook-id": identifier, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+    headers["Content-Type"] = "application/json"
+    try:
+        outbound = Outbound(backends.settings)
+        with outbound.request(
+            "POST", webhook.url, headers=headers, content=body.encode(), follow_redirects=False
+        ) as reply:
+            return None if reply.is_success else f"status {reply.status_code}"
+    except PagemillError as error:
+        return error.code
