@@ -42,6 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     store_url: Annotated[str, about("`s3://bucket/prefix`, with the usual `AWS_*` variables.")] = ""
     qdrant_url: Annotated[str, about("A Qdrant server.")] = ""
     qdrant_api_key: Annotated[str, about("Its key. A read-only one is enough for a query replica.")] = ""
+    qdrant_read_only_key: Annotated[str, about("A second key that `pagemill index-server` accepts for reads.")] = ""
     qdrant_shards: Annotated[int, about("Shards of each new index.", ge=1)] = 1
     qdrant_replicas: Annotated[int, about("Copies of each shard.", ge=1)] = 1
     broker_url: Annotated[str, about("Redis, for Celery.")] = ""

@@ -1,0 +1,38 @@
+"""A worker's process."""
+
+import contextlib
+import gc
+import os
+import sys
+from collections.abc import Sequence
+
+from prometheus_client import start_http_server
+
+from pagemill_ingest.pipeline import Pipeline
+from pagemill_ingest.queues.worker import Worker
+from pagemill_shared.backends import Backends
+from pagemill_shared.errors import Invalid, Unavailable
+from pagemill_shared.settings import Settings
+from pagemill_shared.telemetry import start_telemetry
+
+
+def work(settings: Settings, queues: Sequence[str], memory_mb: int, metrics: tuple[str, int] | None) -> None:
+    if not (settings.store_url and settings.qdrant_url and settings.broker_url):
+        raise Invalid("A worker needs PAGEMILL_STORE_URL, PAGEMILL_QDRANT_URL and PAGEMILL_BROKER_URL. Set all three.")
+    start_telemetry("worker")
+    backends = Backends.open(settings, writes=True)
+    with contextlib.closing(backends.engine):
+        worker = Worker(settings, Pipeline(backends), queues, memory_mb)
+        if metrics:
+            _serve_metrics(*metrics)
+        gc.freeze()
+        outgrown = worker.run()
+    if outgrown:  # In place, so that it needs no supervisor.
+        os.execv(sys.executable, sys.orig_argv)
+
+
+def _serve_metrics(host: str, port: int) -> None:
+    try:
+        start_http_server(port, host)
+    except (OSError, OverflowError) as error:
+        raise Unavailable(f"Cannot listen on {host}:{port}: {error}. Choose another --metrics-port.") from None

@@ -1,0 +1,102 @@
+"""A Celery worker. It runs jobs on threads and never forks: parsers have processes of their own."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Sequence
+
+import psutil
+from celery import signals
+from celery.worker import state
+
+from pagemill_ingest.pipeline import Pipeline
+from pagemill_ingest.queues import Job
+from pagemill_ingest.queues.celery import LANES, CeleryQueue, lane_of
+from pagemill_ingest.queues.claims import Claims
+from pagemill_ingest.queues.thread_pool import WakingPool
+from pagemill_shared.settings import MEGABYTE, Settings
+from pagemill_shared.store.records import Stage
+
+_log = logging.getLogger(__name__)
+_DRAIN_SECONDS = 20
+_SWEEPS_A_CLAIM = 4
+
+
+class Worker:
+    def __init__(self, settings: Settings, pipeline: Pipeline, queues: Sequence[str], memory_mb: int) -> None:
+        """`queues` holds `convert` and `embed`, each with its urgent lane, or `urgent` for those lanes alone."""
+        self._settings = settings
+        self._pipeline = pipeline
+        self._name = f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}"
+        self._lanes = [lane for lane in LANES if set(lane.split("-")) & set(queues)]
+        self._memory = memory_mb * MEGABYTE
+        self._queue = CeleryQueue(settings)
+        self._claims = Claims(self._queue.redis, _SWEEPS_A_CLAIM * settings.sweep_seconds)
+        self._draining = False
+        self._outgrown = False
+        self._told_to_stop = False
+
+    def run(self) -> bool:
+        """Work until a signal comes. True if it stopped only because it has outgrown its memory."""
+        self._add_task("convert")
+        self._add_task("embed")
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # A listener keeps Celery off the log's format.
+        signals.worker_ready.connect(self._ready, weak=False)
+        signals.worker_shutting_down.connect(self._drain, weak=False)
+        worker = self._queue.app.Worker(
+            hostname=self._name,
+            queues=self._lanes,
+            pool_cls=WakingPool,
+            concurrency=self._settings.parallel_jobs,
+            without_gossip=True,
+            without_mingle=True,
+            redirect_stdouts=False,
+            quiet=True,
+        )
+        try:
+            worker.start()
+        finally:
+            self._pipeline.stop()
+            self._claims.close()
+            self._queue.close()
+        return self._outgrown and not self._told_to_stop
+
+    def _add_task(self, stage: Stage) -> None:
+        def task(collection: str, batch: str, documents: int, urgent: bool) -> str:
+            return self._work(Job(stage, collection, batch, documents, urgent))
+
+        self._queue.app.task(task, name=f"pagemill.{stage}", shared=False, lazy=False)
+
+    def _work(self, job: Job) -> str:
+        """The answer is for Flower."""
+        above = self._lanes[: self._lanes.index(lane_of(job))]
+        with self._claims.holding(job.batch) as ours:
+            if not ours:
+                return "another worker has it"
+            following = self._pipeline.run(job, lambda: self._draining or self._queue.any_waiting(above))
+        if following:
+            self._queue.enqueue(following)
+        self._recycle_if_outgrown()
+        return "ended" if following is None else "gave way" if following == job else f"passed to {following.stage}"
+
+    def _recycle_if_outgrown(self) -> None:
+        if not self._draining and (memory := psutil.Process().memory_info().rss) > self._memory:
+            _log.info("worker starts afresh", extra={"megabytes": memory // MEGABYTE})
+            self._outgrown = True
+            self._begin_draining()
+            state.should_stop = 0  # The exit status.
+
+    def _ready(self, **_: object) -> None:
+        _log.info("working", extra={"worker": self._name, "queues": self._lanes})
+
+    def _drain(self, **_: object) -> None:
+        self._told_to_stop = True
+        self._begin_draining()
+
+    def _begin_draining(self) -> None:
+        """A job gives way at its next commit. One that is deep in a long file is stopped, at the cost of no attempt."""
+        self._draining = True
+        deadline = threading.Timer(_DRAIN_SECONDS, self._pipeline.stop)
+        deadline.daemon = True
+        deadline.start()
