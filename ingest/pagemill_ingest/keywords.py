@@ -2,21 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from pagemill_shared.analysis import STOP_TERMS, count_terms, definition_term, path_term, terms_of, words
+from pagemill_shared.analysis import STOP_TERMS, count_terms, definition_term, name_term, path_term, terms_of, words
 from pagemill_shared.facts import Definition
 from pagemill_shared.index.points import Chunk
 
-_K1 = 1.2
-_B = 0.75
-# Typical lengths are fixed, so that no weight depends on what else a collection holds.
-_PASSAGE_TERMS = 70
-_PROSE_TERMS = 150
-_CODE_TERMS = 1500
 _MAX_FILE_TERMS = 20_000
 _FOLDER_WEIGHT = 0.4
+_LESSER_KINDS = ("variable", "field", "property")
 
 
 class Sparse(Struct, array_like=True, gc=False):
@@ -24,10 +20,23 @@ class Sparse(Struct, array_like=True, gc=False):
     values: list[float] = []
 
 
-def _saturated(counts: Counter[int], typical: int) -> dict[int, float]:
+class _Bm25(NamedTuple):
+    k1: float
+    b: float
+    typical_length: int
+    """Fixed, so that no weight depends on what else a collection holds."""
+
+
+_PROSE_PASSAGE, _PROSE_FILE = _Bm25(1.5, 0.75, 70), _Bm25(1.8, 0.5, 100)
+# Length counts for little in code: the long files are the ones that people look for.
+_CODE_PASSAGE, _CODE_FILE = _Bm25(1.2, 0.4, 70), _Bm25(1.2, 0.3, 1500)
+_DEFINED_NAMES = _Bm25(1.2, 0.5, 100)
+
+
+def _saturated(counts: Counter[int], shape: _Bm25) -> dict[int, float]:
     length = counts.total() - sum(counts[term] for term in counts.keys() & STOP_TERMS)
-    damping = _K1 * (1 - _B + _B * length / typical)
-    return {term: count * (_K1 + 1) / (count + damping) for term, count in counts.items()}
+    damping, ceiling = shape.k1 * (1 - shape.b + shape.b * length / shape.typical_length), shape.k1 + 1
+    return {term: count * ceiling / (count + damping) for term, count in counts.items()}
 
 
 def _sparse(weights: dict[int, float]) -> Sparse:
@@ -61,14 +70,16 @@ def keyword_vectors(
         counts.update(naming)
         if around := " ".join(filter(None, [*chunk.outer_names, chunk.table_header, chunk.part])):
             counts.update(count_terms(around))
-        weights = _saturated(counts, _PASSAGE_TERMS)
+        weights = _saturated(counts, _CODE_PASSAGE if code else _PROSE_PASSAGE)
         if defined and not chunk.column:
             weights |= {term: 1.0 for line in range(chunk.start, chunk.end + 1) for term in defined.get(line, ())}
         vectors.append(_sparse(weights))
     if len(whole) > _MAX_FILE_TERMS:
         whole = Counter(dict(whole.most_common(_MAX_FILE_TERMS)))
-    return vectors, _sparse(_saturated(whole, _CODE_TERMS if code else _PROSE_TERMS) | _name_weights(key))
+    names = count_terms(" ".join({one.name for one in definitions[:_MAX_FILE_TERMS] if one.kind not in _LESSER_KINDS}))
+    in_names = {name_term(term): weight for term, weight in _saturated(names, _DEFINED_NAMES).items()}
+    return vectors, _sparse(_saturated(whole, _CODE_FILE if code else _PROSE_FILE) | in_names | _name_weights(key))
 
 
 def summary_vector(summary: str) -> Sparse:
-    return _sparse(_saturated(count_terms(summary), _PASSAGE_TERMS))
+    return _sparse(_saturated(count_terms(summary), _PROSE_PASSAGE))

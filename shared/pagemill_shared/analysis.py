@@ -14,11 +14,16 @@ ANALYSER = 1
 """Raise it when terms or passages change: the sweep then rebuilds each index."""
 
 STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be because been before being between both but by can could did
-    do does doing during each for from had has have having he her here him his how i if in into is it its itself just
-    may me might more most much must my no nor not of on once only or other our over own s same shall she should so
-    some such t than that the their them then there these they this those through to too under until upon us very was
-    we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
+    """a about above after again against all along already also although always am among an and another any
+    anyone anything are around as at be because been before being between both but by can could did do
+    does doing during each else especially etc even ever every everything few for from further had has
+    have having he her here him his how however i if in indeed instead interested into is it its itself
+    just like many may maybe me might more most much must my no nor not of often on once only or other
+    our over own particular particularly perhaps please possibly quite rather really regarding s same
+    several shall she should since so some something still such t tell than that the their them then
+    there therefore these they this those though through thus to too toward towards under until upon us
+    using various very via want was we were what when where whereas whether which while who whom whose
+    why will with within without would yet you your""".split()  # noqa: SIM905
 )
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -84,8 +89,13 @@ STOP_TERMS = frozenset(chain.from_iterable(map(_term_ids, STOP_WORDS)))
 
 
 def path_term(term: str) -> int:
-    """A term of a file's path or title, kept apart so that it has statistics of its own."""
+    """A term of a file's path, kept apart so that it has statistics of its own."""
     return term_id(f"path {term}")
+
+
+def name_term(term: int) -> int:
+    """A term of the names that a file defines, kept apart in the same way."""
+    return term ^ 0x5BD1E995
 
 
 def definition_term(name: str) -> int:

@@ -37,6 +37,7 @@ def prose_chunks(source: list[str], document: Converted) -> tuple[list[Chunk], l
         for chunk in lines.chunks(run[0].start, run[-1].end) if run else ():
             chunk.headings = [heading.text for heading in above]
             chunk.table_header = _table_header(source, run[-1], chunk)
+            chunk.leads = not run[-1].level and chunk.end < run[-1].start and bool(run[0].level)
             chunks.append(chunk)
         run.clear()
 

@@ -10,6 +10,8 @@ from pagemill_shared.index.ids import record_of, standing_of
 
 _IDENTIFIER_DENSE = 0.1
 """A model sees little difference between DEC-0054 and DEC-0055."""
+_NEIGHBOURS = 0.5
+"""The share of a document's best passage in the meaning of each of its passages."""
 _SUMMARY_SHARE = 0.3
 PARTS = ("keywords", "document", "meaning")
 
@@ -69,7 +71,7 @@ def _candidates(
     meaning = min(profile.dense, _IDENTIFIER_DENSE) if question.is_identifier else profile.dense
     meaning = 0.0 if not dense else meaning if target.keywords else 1.0
     own, whole = (1 - meaning) * (1 - profile.file), (1 - meaning) * profile.file
-    neighbours = profile.neighbours if target.keywords else 0.0
+    neighbours = _NEIGHBOURS if target.keywords else 0.0
     factors = (1.0, 1.0, 1.0) if question.asks_for_tests else profile.standings
     summary_share = 1.0 if target.collection.retrieval.summary_mode == "expand" else _SUMMARY_SHARE
 

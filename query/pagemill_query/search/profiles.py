@@ -20,18 +20,16 @@ class Profile:
     path: float
     """The weight of a word in the path, against one in the text."""
     definition: float
-    neighbours: float
-    """The share of a document's best passage in each of its passages' dense scores."""
     standings: tuple[float, float, float]
     """What ordinary files, tests and examples are multiplied by."""
     rerank: float
     """The share of the cross-encoder in a reranked score."""
+    depth: int
+    """How many hits of each kind a hybrid search fuses."""
 
 
-PROSE = Profile("prose", dense=0.4, file=0.7, path=0.3, definition=0.5, neighbours=0.5, standings=(1, 1, 1), rerank=0.4)
-CODE = Profile(
-    "code", dense=0.25, file=0.6, path=1.5, definition=1.5, neighbours=0.5, standings=(1, 0.5, 0.6), rerank=0.1
-)
+PROSE = Profile("prose", dense=0.4, file=0.5, path=0.3, definition=0.5, standings=(1, 1, 1), rerank=0.4, depth=200)
+CODE = Profile("code", dense=0.25, file=0.6, path=1.5, definition=1.5, standings=(1, 0.5, 0.6), rerank=0.1, depth=100)
 _CODE_SHARE = 0.3
 _SETTLED_DOCUMENTS = 200
 

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from pagemill_shared.analysis import STOP_WORDS, definition_term, fold, path_term, term_id, terms_of, words
+from pagemill_shared.analysis import STOP_WORDS, definition_term, fold, name_term, path_term, term_id, terms_of, words
 
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _QUALIFIED = re.compile(r"[\w$]+(?:(?:\.|::|->|#|-)[\w$]+)*(?:\(\))?")
 _PART_WEIGHT = 0.5
+_NAMES_WEIGHT = 0.3
 _MAX_WORDS = 300
 _ASKS_FOR_TESTS = re.compile(r"\b(tests?|testing|specs?|examples?|benchmarks?)\b|\btest_", re.IGNORECASE)
 
@@ -29,7 +30,9 @@ class Question:
         return self._vector() | {definition_term(name): definition_weight for name in self.names}
 
     def file_vector(self, path_weight: float) -> dict[int, float]:
-        return self._vector() | {path_term(term): weight * path_weight for term, weight in self.terms.items()}
+        in_text = self._vector()
+        in_names = {name_term(term): weight * _NAMES_WEIGHT for term, weight in in_text.items()}
+        return in_text | in_names | {path_term(term): weight * path_weight for term, weight in self.terms.items()}
 
     def _vector(self) -> dict[int, float]:
         return {term_id(term): float(weight) for term, weight in self.terms.items()}

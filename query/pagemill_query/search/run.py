@@ -105,7 +105,8 @@ class Search:
         selection = Selection(
             self.targets, self._caller, self._conditions, self.question, self._request.group_by, self.excluded
         )
-        for depth in (max(_DEPTH, 2 * count), min(max(10 * _DEPTH, 10 * count), _DEEPEST)):
+        usual = max((t.profile.depth if t.model and t.keywords else _DEPTH for t in self.targets), default=_DEPTH)
+        for depth in (max(usual, 2 * count), min(max(10 * _DEPTH, 10 * count), _DEEPEST)):
             ranked, exhausted = self._rank(depth)
             self.chosen = selection.choose(ranked, count)
             # A stale hit means that a new revision went in between the search and the fetch.

@@ -93,7 +93,10 @@ class Selection:
                     positions = range(min(record.passages, _EXPANDED_PASSAGES if expands else 1))
                     stand_ins |= {passage_id(record.key, record.revision, at): candidate for at in positions}
                 elif revision_of(candidate.point) == record.revision and candidate.point in payloads:
-                    yield Chosen(candidate, target, record, read_chunk(payloads[candidate.point]), candidate.score)
+                    if (chunk := read_chunk(payloads[candidate.point])).leads:
+                        stand_ins.setdefault(candidate.point + 1, candidate)
+                    else:
+                        yield Chosen(candidate, target, record, chunk, candidate.score)
                 else:
                     self.saw_stale |= revision_of(candidate.point) < record.revision
             for point in target.index.points(stand_ins, ["body"]):

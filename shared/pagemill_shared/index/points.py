@@ -28,6 +28,8 @@ class Chunk(Struct, omit_defaults=True, gc=False):
     pages: tuple[int, int] | None = None
     part: str | None = None
     part_meta: Metadata = {}
+    leads: bool = False
+    """It is a heading alone, whose text was too long to join it and begins in the next passage."""
     column: int = 0
     """Where it starts in its line, when a line was too long for one passage."""
 
