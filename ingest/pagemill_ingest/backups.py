@@ -8,7 +8,7 @@ from typing import IO
 import msgspec
 
 from pagemill_ingest.archive import damaged, read_archive
-from pagemill_ingest.collections import remove_contents
+from pagemill_ingest.collections import discard_contents
 from pagemill_ingest.generations import tend
 from pagemill_shared.analysis import ANALYSER
 from pagemill_shared.api.backups import Restored, RestoreRequest
@@ -128,4 +128,4 @@ def _publish(backends: Backends, saved: Collection, identifier: str, *, replace:
     backends.forget_configs()
     tend(backends, collection, set())
     if earlier:
-        remove_contents(backends, earlier)
+        discard_contents(backends, earlier)

@@ -64,10 +64,10 @@ def remove_collection(backends: Backends, collection: Collection) -> None:
     """The configuration goes first. Whatever a crash leaves after that, `gc` finds."""
     backends.store.objects.delete([config_name(collection.name)])
     backends.forget_configs()
-    remove_contents(backends, collection)
+    discard_contents(backends, collection)
 
 
-def remove_contents(backends: Backends, collection: Collection) -> None:
+def discard_contents(backends: Backends, collection: Collection) -> None:
     for folder in ("pending", "batches", "data"):
         backends.store.delete_all(f"{folder}/{collection.id}/")
     for generation in collection.generations:
