@@ -28,8 +28,18 @@ ROOT = Path(__file__).resolve().parent.parent
 PORTS = 18
 """How many it takes, from the front port up."""
 OFFSETS = {
-    **{"front": 0, "ingest": 1, "mcp-write": 2, "query-1": 3, "query-2": 4, "flower": 5},
-    **{"convert": 6, "embed": 7, "index": 8, "redis": 9, "s3": 10, "seaweed": 16},
+    "front": 0,
+    "ingest": 1,
+    "mcp-write": 2,
+    "query-1": 3,
+    "query-2": 4,
+    "flower": 5,
+    "convert": 6,
+    "embed": 7,
+    "index": 8,
+    "redis": 9,
+    "s3": 10,
+    "seaweed": 16,
 }
 BUCKET = "pagemill"
 STORAGE = ("redis", "seaweed", "s3", "index")

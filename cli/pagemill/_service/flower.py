@@ -20,7 +20,8 @@ def serve_flower(settings: Settings, host: str, port: int) -> None:
         raise Invalid(f"With no key, anyone who reaches {host} could stop workers. Set PAGEMILL_ADMIN_KEY.")
     start_telemetry("flower")
     options.address, options.port = host, port
-    options.basic_auth = [f"admin:{settings.admin_key}"] if settings.admin_key else None
+    if settings.admin_key:
+        options.basic_auth = [f"admin:{settings.admin_key}"]
     flower = Flower(capp=celery_app(settings), options=options, **page_settings)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -30,7 +30,7 @@ class _Message(msgspec.Struct):
     headers: _Headers
 
 
-class LaneOrder(priority_cycle):  # type: ignore[misc]
+class LaneOrder(priority_cycle):
     """Kombu's own orders are by turns, by name, or that of a set."""
 
     def consume(self, n: int) -> list[str]:

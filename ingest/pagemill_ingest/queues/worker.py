@@ -93,6 +93,7 @@ class Worker:
     def _drain(self, **_: object) -> None:
         self._told_to_stop = True
         self._begin_draining()
+        _log.info("draining", extra={"worker": self._name, "pid": os.getpid()})
 
     def _begin_draining(self) -> None:
         """A job gives way at its next commit. One that is deep in a long file is stopped, at the cost of no attempt."""

@@ -14,6 +14,7 @@ from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from prometheus_client import Counter
 
 from pagemill_shared.errors import Invalid, Unavailable
 from pagemill_shared.store.objects import ABSENT, ANY, Listed, Put, Stored
@@ -22,6 +23,7 @@ _PARALLEL = 16
 _DELETES_A_REQUEST = 1000
 # Services disagree on how to say that an expectation failed.
 _RACED = {"PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"}
+_REQUESTS = Counter("pagemill_store_requests", "Requests to object storage", ["operation"])
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -38,6 +40,7 @@ def s3_client() -> Any:
     )
     client = boto3.session.Session().client("s3", config=config)
     client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
+    client.meta.events.register("before-call.s3", lambda model, **_: _REQUESTS.labels(model.name).inc())
     return client
 
 
@@ -63,6 +66,10 @@ class S3:
         self._bucket, self._prefix = split_s3_url(url)
         self._client = s3_client()
         self._pool = ThreadPoolExecutor(_PARALLEL, "s3")
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self._client.close()
 
     def check_conditional_writes(self) -> None:
         """Refuse a service that ignores them: it would lose concurrent writes silently."""
