@@ -4,7 +4,8 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
-from laptop import Laptop
+from laptop import Laptop, download
+from pagemill_shared.settings import Settings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -13,6 +14,12 @@ settings.load_profile("seeded")
 
 for variable in [name for name in os.environ if name.startswith("PAGEMILL_") and not name.startswith("PAGEMILL_TEST_")]:
     del os.environ[variable]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _models():
+    download(Settings().model)
+    download(Settings().rerank_model)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 
 import pagemill
+from pagemill_shared.embedding.files import ModelFiles
+from pagemill_shared.embedding.transformer import ONNX_FILES, SAFETENSORS
 
 PAGEMILL = [sys.executable, "-P", "-m", "pagemill"]
 _HTTP = httpx.Client(timeout=150, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
@@ -24,6 +26,15 @@ def eventually(condition, seconds=90):
         assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
         time.sleep(0.05)
     return value
+
+
+def download(model):
+    """Fetch a model ahead, so that no test depends on how fast the hub is."""
+    files = ModelFiles(model)
+    files.weights(*ONNX_FILES, SAFETENSORS)
+    for file in ("1_Pooling/config.json", "sentence_bert_config.json", "config.json"):
+        files.options(file)
+    files.required("tokenizer.json")
 
 
 def keys(answer):

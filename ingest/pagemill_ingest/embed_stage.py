@@ -14,8 +14,8 @@ from pagemill_shared.index.points import Record, read_chunk
 from pagemill_shared.index.schema import DENSE, known_size
 from pagemill_shared.store.records import Collection, Generation
 from pagemill_shared.store.store import chunked
-from pagemill_shared.store.vectors import Vector, read_vectors, text_hash, vectors_name, vectors_put
-from pagemill_shared.telemetry import EMBEDDED_PASSAGES, STAGE_SECONDS
+from pagemill_shared.store.vectors import Vector, read_vectors, text_hash, vectors_folder, vectors_name, vectors_put
+from pagemill_shared.telemetry import EMBEDDED_BYTES, EMBEDDED_PASSAGES, STAGE_SECONDS
 
 _PASSAGES_A_COMMIT = 96
 
@@ -73,7 +73,7 @@ class EmbedStage:
         store, texts = self.backends.store, self._texts(records)
         hashes = {point: text_hash(text) for own in texts.values() for point, text in own.items()}
         for record in records:
-            record.vectors = vectors_name(
+            record.vectors = vectors_folder(self.collection) + vectors_name(
                 self.generation.model, [hashes[point] for point in texts[record_id(record.key)]]
             )
         stored = read_vectors(store, (record.vectors for record in records))
@@ -97,6 +97,7 @@ class EmbedStage:
                 raise Unavailable("pagemill is stopping.")
             vectors.update(zip(hashes, model.passages([texts[one] for one in hashes]), strict=True))
         EMBEDDED_PASSAGES.inc(len(vectors))
+        EMBEDDED_BYTES.inc(sum(len(text.encode()) for text in texts.values()))
         return vectors
 
     def _make_room(self, documents: Sequence[Embedded]) -> None:

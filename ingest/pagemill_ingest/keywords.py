@@ -29,7 +29,7 @@ class _Bm25(NamedTuple):
 
 _PROSE_PASSAGE, _PROSE_FILE = _Bm25(1.5, 0.75, 70), _Bm25(1.8, 0.5, 100)
 # Length counts for little in code: the long files are the ones that people look for.
-_CODE_PASSAGE, _CODE_FILE = _Bm25(1.2, 0.4, 70), _Bm25(1.2, 0.3, 1500)
+_CODE_PASSAGE, _CODE_FILE = _Bm25(1.5, 0.4, 70), _Bm25(1.2, 0.3, 1500)
 _DEFINED_NAMES = _Bm25(1.2, 0.5, 100)
 
 

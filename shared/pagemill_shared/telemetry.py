@@ -20,6 +20,7 @@ REQUEST_SECONDS = Histogram("pagemill_request_seconds", "Time to answer", ["oper
 STAGE_SECONDS = Histogram("pagemill_stage_seconds", "Time in each stage of the pipeline", ["stage"], buckets=_SECONDS)
 DOCUMENTS = Counter("pagemill_documents", "Documents that reached a state", ["state"])
 EMBEDDED_PASSAGES = Counter("pagemill_embedded_passages", "Passages whose vector had to be computed")
+EMBEDDED_BYTES = Counter("pagemill_embedded_bytes", "The size of their text")
 FAILURES = Counter("pagemill_failures", "Failed documents and interrupted jobs", ["cause"])
 QUERY_SHAPES = Counter("pagemill_query_shapes", "What queries asked for, without their text", ["feature", "value"])
 QUEUE_DEPTH = Gauge("pagemill_queue_depth", "Documents that wait for a stage", ["stage"])

@@ -41,6 +41,10 @@ def wide_encoding(start: bytes) -> str | None:
     return encoding if "".join(start[: len(start) & ~1].decode(encoding, "ignore").split()).isprintable() else None
 
 
+_FIRST_MEMBERS = (b"[Content_Types].xml", b"mimetype", b"_rels/", b"docProps/", b"word/", b"xl/", b"ppt/")
+"""What the programs that write office files and books put first in the archive."""
+
+
 def is_text(start: bytes) -> bool:
     controls = len(start) - len(start.translate(None, _CONTROLS))
     return controls * 100 <= len(start) or wide_encoding(start) is not None or (controls == 1 and len(start) > 16)
@@ -68,6 +72,6 @@ def worth_sending(name: str, start: bytes) -> bool:
     # A damaged document is sent so that its failure is reported. Jars, wheels and installers are not.
     if extension in _BINARY_EXTENSIONS:
         return extension not in BUILT_IN["image"].extensions
-    if start.startswith(ZIP) and (b"[Content_Types].xml" in start[:200] or start[30:38] == b"mimetype"):
+    if start.startswith(ZIP) and start[30:].startswith(_FIRST_MEMBERS):
         return True
     return plug_in_for(name, start) is not None

@@ -2,6 +2,7 @@
 
 from pagemill_ingest.accept import accept, raise_if_alone
 from pagemill_ingest.collections import writable
+from pagemill_ingest.generations import start_rebuild
 from pagemill_ingest.history import purge_document, truncate_history
 from pagemill_ingest.operations.documents import for_changing
 from pagemill_ingest.side import Writes, implements
@@ -31,5 +32,13 @@ def truncate_revisions(writes: Writes, caller: Caller, request: api.TruncateRequ
 
 @implements(api.PURGE)
 def purge(writes: Writes, caller: Caller, request: api.WriteOfKey) -> Done:
-    purge_document(writes, writable(writes.backends, caller, request.collection), request.key)
+    collection = writable(writes.backends, caller, request.collection)
+    purge_document(writes, collection, request.key)
+    if not writes.backends.settings.qdrant_url:
+        # The embedded index never compacts, so the bytes go only with its folder.
+        next_one = collection.building or collection.live
+        start_rebuild(
+            writes.backends, collection, next_one.model, reconvert=bool(collection.building and next_one.reconvert)
+        )
+        writes.sweep.wake()
     return Done(f"Purged {request.key}.")

@@ -14,7 +14,7 @@ from pagemill_shared.api import search as api
 from pagemill_shared.tokens import count_tokens
 
 _DEFAULT_BUDGET = 4096
-_TOKENS_A_PASSAGE = 120
+_TOKENS_A_PASSAGE = 80
 
 
 def _in_mode(mode: api.Mode, reads: Reads, caller: Caller, request: api.SearchRequest) -> api.Passages:
@@ -39,7 +39,7 @@ def build_context(reads: Reads, caller: Caller, request: api.ContextRequest) -> 
     asked = api.SearchRequest(**msgspec.structs.asdict(request), format="passages")
     running = Search(reads, caller, asked)
     budget = request.token_budget or running.retrieval.context_token_budget or _DEFAULT_BUDGET
-    asked.top_k, asked.token_budget = min(max(budget // _TOKENS_A_PASSAGE, 5), 200), 10 * budget + 10_000
+    asked.top_k, asked.token_budget = min(max(budget // _TOKENS_A_PASSAGE, 20), 200), 10 * budget + 10_000
     found = running.answer()
     sources = {(one.target.collection.name, one.record.key): one for one in running.chosen}
 

@@ -24,12 +24,10 @@ class Profile:
     """What ordinary files, tests and examples are multiplied by."""
     rerank: float
     """The share of the cross-encoder in a reranked score."""
-    depth: int
-    """How many hits of each kind a hybrid search fuses."""
 
 
-PROSE = Profile("prose", dense=0.4, file=0.5, path=0.3, definition=0.5, standings=(1, 1, 1), rerank=0.4, depth=200)
-CODE = Profile("code", dense=0.25, file=0.6, path=1.5, definition=1.5, standings=(1, 0.5, 0.6), rerank=0.1, depth=100)
+PROSE = Profile("prose", dense=0.4, file=0.5, path=0.3, definition=0.5, standings=(1, 1, 1), rerank=0.4)
+CODE = Profile("code", dense=0.25, file=0.65, path=1.5, definition=1.5, standings=(1, 0.5, 0.6), rerank=0.1)
 _CODE_SHARE = 0.3
 _SETTLED_DOCUMENTS = 200
 

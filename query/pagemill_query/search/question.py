@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from pagemill_shared.analysis import STOP_WORDS, definition_term, fold, name_term, path_term, term_id, terms_of, words
 
@@ -10,6 +11,9 @@ _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _QUALIFIED = re.compile(r"[\w$]+(?:(?:\.|::|->|#|-)[\w$]+)*(?:\(\))?")
 _PART_WEIGHT = 0.5
 _NAMES_WEIGHT = 0.3
+_JOINED_WEIGHT = 0.3
+_GUESSED_NAME = 0.2
+_LETTERS = re.compile("[a-z]+")
 _MAX_WORDS = 300
 _ASKS_FOR_TESTS = re.compile(r"\b(tests?|testing|specs?|examples?|benchmarks?)\b|\btest_", re.IGNORECASE)
 
@@ -19,20 +23,31 @@ class Question:
     text: str
     terms: Counter[str] = field(default_factory=Counter)
     """With their weights. A word counts as often as the query repeats it."""
-    names: list[str] = field(default_factory=list)
-    """The words that may name a definition."""
+    names: dict[str, float] = field(default_factory=dict)
+    """The words that may name a definition, and how likely that is."""
     phrases: list[re.Pattern[str]] = field(default_factory=list)
     only_phrases: bool = False
     is_identifier: bool = False
     asks_for_tests: bool = False
 
     def passage_vector(self, definition_weight: float) -> dict[int, float]:
-        return self._vector() | {definition_term(name): definition_weight for name in self.names}
+        return self._vector() | {
+            definition_term(name): weight * definition_weight for name, weight in self.names.items()
+        }
 
     def file_vector(self, path_weight: float) -> dict[int, float]:
         in_text = self._vector()
         in_names = {name_term(term): weight * _NAMES_WEIGHT for term, weight in in_text.items()}
         return in_text | in_names | {path_term(term): weight * path_weight for term, weight in self.terms.items()}
+
+    def for_code(self) -> "Question":
+        """Two words in a row may be one identifier, and any word may name a definition."""
+        pairs = (
+            a + b for a, b in pairwise(_LETTERS.findall(self.text.lower())[:_MAX_WORDS]) if not {a, b} & STOP_WORDS
+        )
+        joined = {term: _JOINED_WEIGHT for pair in pairs for term in terms_of(pair)}
+        guessed = dict.fromkeys(content_words(self.text)[:_MAX_WORDS], _GUESSED_NAME)
+        return replace(self, terms=Counter(joined | dict(self.terms)), names=guessed | self.names)
 
     def _vector(self) -> dict[int, float]:
         return {term_id(term): float(weight) for term, weight in self.terms.items()}
@@ -65,7 +80,7 @@ def read_question(text: str) -> Question:
     return Question(
         text,
         weighted_terms(asked + [word for phrase in quoted for word in words(phrase)]),
-        words(text) if alone else compound + [word for word in asked[1:] if word.istitle()],
+        dict.fromkeys(words(text) if alone else compound + [word for word in asked[1:] if word.istitle()], 1.0),
         [_phrase_pattern(phrase) for phrase in quoted],
         only_phrases=bool(quoted) and not words(_QUOTED.sub(" ", text)),
         is_identifier=alone and (bool(compound) or len(asked) > 1),

@@ -24,7 +24,9 @@ from pagemill_shared.store.records import Collection
 from pagemill_shared.store.vectors import Vector
 from pagemill_shared.telemetry import QUERY_SHAPES
 
-_DEPTH = 100
+DEPTH = 100
+HYBRID_DEPTH = 200
+"""Fusing two rankings gains from deeper lists."""
 _DEEPEST = 3000
 _LIKED, _DISLIKED, _LIKED_TERMS = 0.75, 0.5, 0.4
 
@@ -51,7 +53,7 @@ class Search:
         if self._request.mode == "keyword":
             return None
         if not collection.live.embeds:
-            if self._request.mode == "dense":
+            if self._request.mode == "dense" or collection.kind == "pack":
                 self._notes[
                     f"{collection.name} has no model, so keywords were used. `pagemill reindex --model` adds one."
                 ] = None
@@ -105,8 +107,8 @@ class Search:
         selection = Selection(
             self.targets, self._caller, self._conditions, self.question, self._request.group_by, self.excluded
         )
-        usual = max((t.profile.depth if t.model and t.keywords else _DEPTH for t in self.targets), default=_DEPTH)
-        for depth in (max(usual, 2 * count), min(max(10 * _DEPTH, 10 * count), _DEEPEST)):
+        usual = HYBRID_DEPTH if any(target.model and target.keywords for target in self.targets) else DEPTH
+        for depth in (max(usual, 2 * count), min(max(10 * DEPTH, 10 * count), _DEEPEST)):
             ranked, exhausted = self._rank(depth)
             self.chosen = selection.choose(ranked, count)
             # A stale hit means that a new revision went in between the search and the fetch.

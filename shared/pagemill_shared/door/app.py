@@ -17,9 +17,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pagemill_shared.door.door import Door
 from pagemill_shared.door.mcp_http import McpOverHttp
-from pagemill_shared.door.rest import caller_of, error_response, in_thread, json_response, rest_routes
+from pagemill_shared.door.rest import caller_of, error_response, in_thread, json_response, public_url, rest_routes
 from pagemill_shared.door.schemas import openapi
-from pagemill_shared.errors import Forbidden, NotFound, PagemillError, Unauthenticated
+from pagemill_shared.errors import Forbidden, NotFound, PagemillError
 
 
 def is_loopback(host: str) -> bool:
@@ -48,17 +48,17 @@ def build_app(
     async def protected_resource(request: Request) -> Response:
         if not settings.oidc_issuer:
             raise NotFound("This service takes keys, and no OAuth tokens. Send a key as X-API-Key.")
-        base = (settings.public_url or str(request.base_url)).rstrip("/")
+        base = public_url(door, request)
         servers = {"authorization_servers": [settings.oidc_issuer], "bearer_methods_supported": ["header"]}
         return json_response({"resource": f"{base}/mcp", "resource_name": "pagemill", **servers})
 
-    async def refused(_: Request, error: Exception) -> Response:
+    async def refused(request: Request, error: Exception) -> Response:
         assert isinstance(error, PagemillError)
-        return error_response(door, error)
+        return error_response(door, request, error)
 
     async def unknown(request: Request, error: Exception) -> Response:
         response = error_response(
-            door, NotFound(f"There is no {request.method} {request.url.path}. See /openapi.json.")
+            door, request, NotFound(f"There is no {request.method} {request.url.path}. See /openapi.json.")
         )
         response.status_code = getattr(error, "status_code", 404)
         response.headers.update(getattr(error, "headers", None) or {})
@@ -81,7 +81,7 @@ def build_app(
         Route("/.well-known/oauth-protected-resource{rest:path}", protected_resource),
         *extra,
     ]
-    handlers = {PagemillError: refused, Unauthenticated: refused, 404: unknown, 405: unknown}
+    handlers = {PagemillError: refused, 404: unknown, 405: unknown}
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
     app.router.redirect_slashes = False
     return app if settings.keys_on else _SameSiteOnly(app, door)
@@ -109,6 +109,6 @@ class _SameSiteOnly:
                 "A service with no keys answers only on a loopback name, and only to its own pages. "
                 "Set PAGEMILL_ADMIN_KEY, or add the host to PAGEMILL_ALLOWED_HOSTS."
             )
-            await error_response(self._door, refusal)(scope, receive, send)
+            await error_response(self._door, Request(scope), refusal)(scope, receive, send)
         else:
             await self._app(scope, receive, send)

@@ -37,12 +37,16 @@ def json_response(body: Any, status: int = 200, headers: dict[str, str] | None =
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
-def error_response(door: Door, error: PagemillError) -> Response:
+def public_url(door: Door, request: Request) -> str:
+    return (door.settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def error_response(door: Door, request: Request, error: PagemillError) -> Response:
     headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
     if isinstance(error, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
         if door.settings.oidc_issuer:
-            address = f"{door.settings.public_url.rstrip('/')}/.well-known/oauth-protected-resource/mcp"
+            address = f"{public_url(door, request)}/.well-known/oauth-protected-resource/mcp"
             headers["WWW-Authenticate"] += f' resource_metadata="{address}"'
     message = error.message.encode(errors="replace").decode()
     return json_response({"error": {"code": error.code, "message": message}}, error.status, headers)
@@ -67,7 +71,7 @@ def rest_routes(door: Door) -> list[Route]:
                 async with _decoded(door, operation, request) as given:
                     answer = await in_thread(door.call, operation, caller, given, "rest")
             except PagemillError as error:
-                return error_response(door, error)
+                return error_response(door, request, error)
             except ClientDisconnect:
                 return Response(status_code=400)
             return _download(answer) if isinstance(answer, Download) else json_response(answer, operation.status)

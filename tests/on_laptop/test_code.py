@@ -1,0 +1,145 @@
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from laptop import error, ok, write_tree
+from samples import docx
+
+PROJECT = {
+    "shop/__init__.py": "from .cart import Cart\n",
+    "shop/cart.py": "class Cart:\n    def total(self):\n        return 0\n\n"
+    "    def pay(self):\n        return self.total()\n",
+    "app.py": "from shop import Cart\n\n\ndef buy(other):\n    other.total()\n    return Cart().total()\n",
+    "README.md": "# Shop\n\nSee [the app](app.py).\n\n## Use\n",
+}
+PATTERNS = [
+    *[
+        "needle",
+        "Needle|haystack",
+        r"^\s*def \w+\(",
+        r"\d{3}$",
+        r"na(?:ï|i)ve\w",
+        "^$",
+        r"(foo)?bar+baz",
+        r"(?i)STRAßE|émile",
+    ],
+    *[r"[\w.]+@x", r"\p{Han}+", r"[[:upper:]]{3}", r"a.*?needle", r"def\s+needle", r"foo[^x]bar", "(needle|)haystack"],
+]
+
+
+@pytest.fixture
+def project(service, plain):
+    service.put(plain, PROJECT)
+    service.settle(plain)
+    return plain
+
+
+def callers(service, project):
+    answer = service.get("/v1/symbol", collection=project, name="Cart.total", include="callers")
+    return [(row["path"], row["line"], row["symbol"], row["certainty"]) for row in answer["callers"]]
+
+
+def test_callers_are_right_at_once_after_an_edit_a_move_and_a_delete(service, project):
+    own = ("shop/cart.py", 6, "Cart.pay", "exact")
+    assert callers(service, project) == [("app.py", 6, "buy", "exact"), own, ("app.py", 5, "buy", "possible")]
+    service.put(project, {"till.py": "\n" + PROJECT["app.py"].replace("    other.total()\n", "")})
+    ok(service.send("DELETE", "/v1/documents", collection=project, key="app.py"))
+    service.settle(project)
+    assert callers(service, project) == [own, ("till.py", 6, "buy", "exact")]
+    service.put(project, {"till.py": "x = 1\n"})
+    service.settle(project)
+    assert callers(service, project) == [own]
+
+
+def test_limits_totals_and_near_names(service, project):
+    answer = service.get("/v1/symbol", collection=project, name="total", limit=1)
+    assert (len(answer["callers"]), answer["totals"]["callers"]) == (1, 3)
+    assert answer["definitions"][0]["content"] == "    def total(self):\n        return 0"
+    assert "total" in error(service.send("GET", "/v1/symbol", collection=project, name="totl"))[1]
+
+
+def test_the_commands_and_tools_give_the_same_in_text(command, service, project):
+    assert "app.py:5 buy (possible) | other.total()" in service.tool(
+        "code_symbol", collection=project, name="Cart.total"
+    )
+    assert command.text("symbol", "Cart.total", "-c", project).strip() == service.tool(
+        "code_symbol", collection=project, name="Cart.total"
+    )
+    assert command.text("graph", "app.py", "-c", project, "--direction", "in", "--mermaid").splitlines() == [
+        "flowchart LR",
+        '    n0["app.py"]',
+        '    n1["README.md"]',
+        "    n1 --> n0",
+    ]
+    assert (
+        command.text("outline", "shop/cart.py", "-c", project)
+        == "class Cart 1-6\n  method Cart.total 2-3\n  method Cart.pay 5-6\n"
+    )
+    assert command.text("grep", "return 0", "-c", project, "-C", "1").splitlines()[:2] == [
+        "shop/cart.py-2-    def total(self):",
+        "shop/cart.py:3:        return 0",
+    ]
+
+
+def test_outlines_of_prose_and_of_a_folder_within_a_budget(service, project):
+    assert [e["name"] for e in service.get("/v1/outline", collection=project, key="README.md")["entries"]] == [
+        "Shop",
+        "Use",
+    ]
+    assert {file["key"] for file in service.get("/v1/outline", collection=project, key="shop")["files"]} == {
+        "shop/cart.py",
+        "shop/__init__.py",
+    }
+    small = service.get("/v1/outline", collection=project, token_budget=16)
+    assert small["contextTruncated"] and 0 < len(small["files"]) < 4
+    assert error(service.send("GET", "/v1/outline", collection=project, key="sho"))[0] == "NOT_FOUND"
+    assert {"python", "terraform"} <= {row["name"] for row in service.get("/v1/code-languages")["languages"]}
+
+
+@pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
+def test_grep_finds_the_lines_that_ripgrep_finds(service, plain, tmp_path):
+    chance = random.Random(7)
+    pieces = [
+        "needle",
+        "Needle",
+        "haystack",
+        "def",
+        "run(",
+        "123",
+        "naïveé",
+        "foo",
+        "barrbaz",
+        "bar",
+        "Straße",
+        "ÉMILE",
+        "漢字",
+        "é@x",
+        "\n",
+        "\n",
+        "\n",
+    ]
+    files = {f"f{n}.txt": "start\n" + " ".join(chance.choices(pieces, k=14)).replace(" \n ", "\n") for n in range(60)}
+    service.put(plain, files)
+    write_tree(tmp_path, files)
+    for pattern in PATTERNS:
+        printed = subprocess.run(
+            ["rg", "-n", "--no-heading", pattern, "."], cwd=tmp_path, capture_output=True, encoding="utf-8"
+        ).stdout
+        expected = {(path[2:], int(line)) for path, line, _ in (row.split(":", 2) for row in printed.splitlines())}
+        answer = service.post("/v1/grep", collection=plain, pattern=pattern, limit=1000, wait_for_index=True)
+        assert {(row["path"], row["line"]) for row in answer["passages"]} == expected, pattern
+
+
+def test_grep_reads_converted_documents_keeps_to_its_scope_and_survives_any_pattern(service, plain):
+    service.upload(plain, {"docs/a.docx": docx(["cost (net)"]), "src/b.py": b"# cost (net)\n" + b"a" * 50_000})
+
+    def grep(pattern, **options):
+        return service.post("/v1/grep", collection=plain, pattern=pattern, wait_for_index=True, **options)
+
+    assert [row["path"] for row in grep("(net)", literal=True, scope="docs/")["passages"]] == ["docs/a.docx"]
+    assert [row["path"] for row in grep("COST", ignore_case=True, scope="**/*.py")["passages"]] == ["src/b.py"]
+    assert grep("cost", limit=1)["limitCapped"] is True
+    assert grep("(a+)+b")["passages"] == [] and len(grep("(a+)+$")["passages"][0]["content"]) == 1000
+    assert "RE2" in error(service.send("POST", "/v1/grep", {"collection": plain, "pattern": "(?=x)"}))[1]
