@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import signal
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -25,6 +26,7 @@ _WORDS = [
 @contextlib.contextmanager
 def stack(**variables: str) -> Iterator[Cluster]:
     say("starting the stack")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a timeout stops the stack too.
     with tempfile.TemporaryDirectory() as folder, running_cluster(Path(folder), **variables) as cluster:
         yield cluster
 

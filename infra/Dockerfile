@@ -1,15 +1,15 @@
 # One image for every role. Build it from the repository's root: docker build -f infra/Dockerfile .
-FROM python:3.12.11-slim-bookworm AS build
+FROM python:3.11.13-slim-bookworm AS build
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY cli cli
 COPY ingest ingest
 COPY query query
 COPY shared shared
 RUN python -m venv /opt/pagemill \
-    && /opt/pagemill/bin/pip install --no-cache-dir --prefer-binary ".[cluster,tracing]"
+    && /opt/pagemill/bin/pip install --no-cache-dir --only-binary :all: --constraint requirements.lock ".[cluster,tracing]"
 
-FROM python:3.12.11-slim-bookworm
+FROM python:3.11.13-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \

@@ -30,6 +30,7 @@ R = TypeVar("R")
 
 def s3_client() -> Any:
     config = Config(
+        parameter_validation=False,
         connect_timeout=3,
         read_timeout=20,
         retries={"mode": "standard", "total_max_attempts": 3},
@@ -40,8 +41,14 @@ def s3_client() -> Any:
     )
     client = boto3.session.Session().client("s3", config=config)
     client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
+    client.meta.events.register("before-sign.s3.PutObject", _send_at_once)
     client.meta.events.register("before-call.s3", lambda model, **_: _REQUESTS.labels(model.name).inc())
     return client
+
+
+def _send_at_once(request: Any, **_: Any) -> None:
+    """Asking leave to send a small body costs a second round trip."""
+    del request.headers["Expect"]
 
 
 def _add_md5(request: Any, **_: Any) -> None:
