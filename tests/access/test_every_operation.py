@@ -12,7 +12,7 @@ from pagemill_shared.api.registry import OPERATIONS
 LEAST_ROLE = {
     "reader": """code_languages corpus_list describe_collection diff_revisions find_collection get_batch get_gain
         get_indexing_status get_original list_collections list_documents list_revisions list_sources
-        open_source wait_for_index whoami""",
+        open_source wait_for_index whoami render_document""",
     "searcher": """build_context code_graph code_outline code_symbol cross_search fts grep hybrid_search recall
         reference_dependencies reference_examples reference_search reference_symbol run_eval search
         similar timeline vector_search""",

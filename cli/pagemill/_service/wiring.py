@@ -14,6 +14,7 @@ from pagemill_shared.access.keys import Authenticator
 from pagemill_shared.backends import Backends
 from pagemill_shared.door.door import Door, Handler
 from pagemill_shared.errors import Invalid, Unavailable
+from pagemill_shared.periodic import Periodic
 from pagemill_shared.settings import Settings
 
 if TYPE_CHECKING:
@@ -50,10 +51,12 @@ def wired(settings: Settings, role: str, token: str = "", *, token_needed: bool 
             writes = _write_side(backends, stack)
             handlers |= WRITING.bound_to(writes)
         if role != "ingest":
+            from pagemill_query.dashboard import dashboard_routes
             from pagemill_query.side import HANDLERS as READING
             from pagemill_query.side import Reads
 
             handlers |= READING.bound_to(Reads(backends))
+            routes += dashboard_routes()
         acts = stack.enter_context(contextlib.closing(ActLog(_sink(backends, role))))
         keys = Authenticator(settings, backends.store, token, token_needed=token_needed)
 
@@ -64,7 +67,7 @@ def wired(settings: Settings, role: str, token: str = "", *, token_needed: bool 
             backends.engine.names()
 
         def busy() -> bool:
-            return bool(writes and (writes.queue.batches() or writes.sweep.rebuilding))
+            return bool(writes and (writes.queue.batches() or writes.sweep.rebuilding or writes.fetchers.busy))
 
         yield Service(Door(backends, handlers, keys, acts), check_ready, busy, routes)
 
@@ -73,6 +76,7 @@ def _write_side(backends: Backends, stack: contextlib.ExitStack) -> "Writes":
     from pagemill_ingest.queues import Queue
     from pagemill_ingest.side import Writes
     from pagemill_ingest.sweep import Sweep
+    from pagemill_ingest.web.schedule import fetch_due
 
     queue: Queue
     if backends.settings.broker_url:
@@ -88,7 +92,13 @@ def _write_side(backends: Backends, stack: contextlib.ExitStack) -> "Writes":
     sweep = Sweep(backends, queue)
     sweep.start()
     stack.callback(sweep.stop)
-    return Writes(backends, queue, sweep)
+    writes = Writes(backends, queue, sweep)
+    stack.callback(writes.fetchers.close)
+    sources = Periodic("sources", 6 * backends.settings.sweep_seconds, partial(fetch_due, writes))
+    sources.start()
+    sources.wake()
+    stack.callback(sources.stop)
+    return writes
 
 
 def _sink(backends: Backends, role: str) -> Sink:

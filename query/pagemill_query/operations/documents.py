@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from pagemill_query.side import Reads, implements
-from pagemill_query.texts import split_lines
+from pagemill_query.texts import line_span, split_lines
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.api import documents as api
 from pagemill_shared.api.operation import Download
@@ -24,7 +24,8 @@ from pagemill_shared.store.records import Collection, Head, Marker
 from pagemill_shared.store.store import marker_name
 
 _CURSOR = re.compile(r"[0-9a-f]{32}")
-_LINES = re.compile(r"(\d{0,9})(?:([:-])(\d{0,9}))?", re.ASCII)
+_FRONTMATTER = re.compile(r"(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
+_MAX_RENDERED = 1_000_000
 _MAX_DIFF_LINES = 20_000
 
 
@@ -90,7 +91,7 @@ def open_source(reads: Reads, caller: Caller, request: api.OpenRequest) -> api.D
         info.warnings = [*info.warnings, "Its markdown is missing from the store. Run `pagemill verify --repair`."]
     text = document.markdown if document else ""
     lines = split_lines(text)
-    span = _span(request.lines, len(lines))
+    span = line_span(request.lines, len(lines))
     if request.widen and current and current.findable:
         span = _widened(reads, collection, current, span)
     return api.Document(
@@ -103,14 +104,19 @@ def open_source(reads: Reads, caller: Caller, request: api.OpenRequest) -> api.D
     )
 
 
-def _span(given: str | None, total: int) -> Span:
-    if not (parts := _LINES.fullmatch(given or "")):
-        raise Invalid(f"lines is {given!r}. Write a range such as 40:58.")
-    start = int(parts[1] or 1)
-    end = int(parts[3] or total) if parts[2] or not parts[1] else start
-    if not 1 <= start <= min(end, total):
-        raise Invalid(f"lines is {given}, but the document has lines 1 to {total}. Give a range within them.")
-    return Span(start, min(end, total))
+@implements(api.RENDER_DOCUMENT)
+def render_document(reads: Reads, caller: Caller, request: api.OpenRequest) -> api.Rendered:
+    from pagemill_query.dashboard.markdown_tree import elements
+
+    document = open_source(reads, caller, request)
+    as_written = document.meta.get("kind") in ("code", "text") or len(document.content) > _MAX_RENDERED
+    frontmatter = _FRONTMATTER.match(document.content) if document.lines.start == 1 else None
+    # Blank lines in its place keep the numbers of the others.
+    markdown = (
+        "\n" * frontmatter[0].count("\n") + document.content[frontmatter.end() :] if frontmatter else document.content
+    )
+    tree = None if as_written else elements(markdown, document.lines.start)
+    return api.Rendered(**msgspec.structs.asdict(document), elements=tree)
 
 
 def _widened(reads: Reads, collection: Collection, record: Record, span: Span) -> Span:

@@ -47,7 +47,7 @@ def gather(target: Target, question: Question, vector: Vector | None, depth: int
     searches: dict[str, Json] = {}
     if target.keywords and question.terms:
         profile = target.profile
-        question = question.for_code() if profile.name == "code" else question
+        question = question.for_code() if profile.name == "code" else question.for_prose()
         sparse = {WORDS: question.passage_vector(profile.definition), FILE: question.file_vector(profile.path)}
         for name, weights in sparse.items():
             searches[name] = {

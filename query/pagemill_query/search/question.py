@@ -14,6 +14,11 @@ _NAMES_WEIGHT = 0.3
 _JOINED_WEIGHT = 0.3
 _GUESSED_NAME = 0.2
 _LETTERS = re.compile("[a-z]+")
+_LONG_QUESTION = 6
+_ASIDES = re.compile(r"\b(?:e\.g|i\.e)\b|\b\w+n['’]t\b|['’](?:m|d|ll|re|ve)\b", re.IGNORECASE)
+_EMPTY_IN_PROSE = frozenset(
+    term for word in ("find", "get", "give", "one", "see", "thing", "use") for term in terms_of(word)
+)
 _MAX_WORDS = 300
 _ASKS_FOR_TESTS = re.compile(r"\b(tests?|testing|specs?|examples?|benchmarks?)\b|\btest_", re.IGNORECASE)
 
@@ -39,6 +44,11 @@ class Question:
         in_text = self._vector()
         in_names = {name_term(term): weight * _NAMES_WEIGHT for term, weight in in_text.items()}
         return in_text | in_names | {path_term(term): weight * path_weight for term, weight in self.terms.items()}
+
+    def for_prose(self) -> "Question":
+        """Some words that name functions in code say nothing in prose."""
+        telling = Counter({term: weight for term, weight in self.terms.items() if term not in _EMPTY_IN_PROSE})
+        return replace(self, terms=telling) if telling and not self.phrases else self
 
     def for_code(self) -> "Question":
         """Two words in a row may be one identifier, and any word may name a definition."""
@@ -74,14 +84,16 @@ def content_words(text: str) -> list[str]:
 
 def read_question(text: str) -> Question:
     quoted = [phrase for phrase in _QUOTED.findall(text) if words(phrase)]
-    asked = (content_words(text) or words(text))[:_MAX_WORDS]
+    asked = (content_words(_ASIDES.sub(" ", text)) or words(text))[:_MAX_WORDS]
+    # In a long question, quotation marks are as often irony or a title half remembered.
+    binding = len(asked) <= _LONG_QUESTION or 2 * len(content_words(" ".join(quoted))) >= len(asked)
     alone = bool(_QUALIFIED.fullmatch(text.strip(' `"')))
     compound = [word for word in asked if word.isascii() and (len(terms_of(word)) > 1 or "-" in word)]
     return Question(
         text,
         weighted_terms(asked + [word for phrase in quoted for word in words(phrase)]),
         dict.fromkeys(words(text) if alone else compound + [word for word in asked[1:] if word.istitle()], 1.0),
-        [_phrase_pattern(phrase) for phrase in quoted],
+        [_phrase_pattern(phrase) for phrase in quoted if binding],
         only_phrases=bool(quoted) and not words(_QUOTED.sub(" ", text)),
         is_identifier=alone and (bool(compound) or len(asked) > 1),
         asks_for_tests=bool(_ASKS_FOR_TESTS.search(text)),

@@ -55,6 +55,21 @@ class Document(DocumentInfo, kw_only=True):
     """(first line, page number) of each page."""
 
 
+class Element(Answer, omit_defaults=True):
+    """A node of rendered markdown. It holds no HTML, and nothing that would load."""
+
+    tag: str
+    children: "list[Element | str]"
+    lines: tuple[int, int] | None = None
+    href: str | None = None
+    start: int | None = None
+
+
+class Rendered(Document, kw_only=True):
+    elements: list[Element | str] | None
+    """None for code and plain text."""
+
+
 class Revision(Answer):
     revision: int
     written: str
@@ -100,6 +115,9 @@ OPEN_SOURCE = Operation(
     Document,
     "Read a document's text, or some of its lines.",
     tool=True,
+)
+RENDER_DOCUMENT = Operation(
+    "render_document", "GET /v1/rendered", OpenRequest, Rendered, "A document, ready to show in a page."
 )
 GET_ORIGINAL = Operation("get_original", "GET /v1/original", OriginalRequest, Download, "The bytes as uploaded.")
 LIST_REVISIONS = Operation("list_revisions", "GET /v1/revisions", OfDocument, Revisions, "A document's revisions.")
