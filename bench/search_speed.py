@@ -21,7 +21,7 @@ from pagemill_ingest.collections import create_collection
 from pagemill_ingest.index_writer import IndexWriter
 from pagemill_ingest.prepare import prepare
 from pagemill_ingest.prepared import Source
-from pagemill_query.search.evidence import Target, gather
+from pagemill_query.search.evidence import Target, by_keywords, by_meaning
 from pagemill_query.search.profiles import PROSE
 from pagemill_query.search.question import read_question
 from pagemill_query.search.run import DEPTH, HYBRID_DEPTH
@@ -89,14 +89,13 @@ def bare(backends, queries, nearest):
     questions = [read_question(query) for query in queries]
 
     def calls(question, hybrid):
-        found = gather(
-            target, question, model.query(question.text) if hybrid else None, HYBRID_DEPTH if hybrid else DEPTH
-        )
-        best = [point for point, _ in found.words[:10]]
+        words, _ = by_keywords(target, question, HYBRID_DEPTH if hybrid else DEPTH)
+        found = by_meaning(target, model.query(question.text) if hybrid else None, HYBRID_DEPTH)
+        best = [point for point, _ in words[:10]]
         list(index.points({*best, *map(record_of, best)}, ["body"]))
         return found
 
-    found = [{point for point, _ in calls(question, True).dense[:10]} for question in questions]
+    found = [{point for point, _ in calls(question, True)[:10]} for question in questions]
     recall = np.mean([len(ours & set(exact)) / 10 for ours, exact in zip(found, nearest, strict=True)])
     report("recall@10 against exact search", f"{recall:.3f}", "0.98 or more")
     return [

@@ -1,5 +1,7 @@
 """What the read side's operations work with. All that it remembers can be read again."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from pagemill_query.catalog import Catalogs
 from pagemill_query.search.profiles import Profiles
 from pagemill_query.texts import Texts
@@ -12,6 +14,7 @@ class Reads:
     def __init__(self, backends: Backends) -> None:
         self.backends = backends
         self.texts = Texts(backends.store)
+        self.pool = ThreadPoolExecutor(32, "search")
         self.catalogs = Catalogs()
         self.profiles = Profiles()
         self.pending = PendingCounts(backends)

@@ -40,7 +40,7 @@ VIEWS = {
     "graph": ({"c": "demo", "key": "jobs/retry.py"}, ".centre"),
     "collections": ({}, "table"),
     "upload": ({}, ".plot"),
-    "review": ({}, "table"),
+    "review": ({}, ".card"),
     "sources": ({}, "form"),
     "keys": ({}, "form"),
     "connect": ({}, "pre"),
@@ -171,7 +171,7 @@ def test_folders_and_dropped_files_are_uploaded(page, admin, tmp_path):
 def test_an_admin_retries_and_makes_a_key_whose_holder_sees_no_action_that_writes(page, admin):
     visit(page, admin, "review")
     page.get_by_label("Retry broken.pdf").click()
-    expect(page.get_by_role("cell", name="2", exact=True)).to_be_visible()
+    expect(page.get_by_text("revision 2")).to_be_visible()
     visit(page, admin, "keys")
     page.get_by_label("Name", exact=True).fill("colleague")
     page.get_by_role("button", name="Make a key").click()

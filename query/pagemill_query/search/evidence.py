@@ -37,25 +37,25 @@ class Evidence(NamedTuple):
     dense: list[Hit]
     depth: int
 
-    @property
-    def exhausted(self) -> bool:
-        return max(len(self.words), len(self.files), len(self.dense)) < self.depth
+
+def _shared(target: Target, depth: int) -> Json:
+    return {"limit": depth} | ({"filter": {"must": target.must}} if target.must else {})
 
 
-def gather(target: Target, question: Question, vector: Vector | None, depth: int, *, exact: bool = False) -> Evidence:
-    shared: Json = {"limit": depth} | ({"filter": {"must": target.must}} if target.must else {})
-    searches: dict[str, Json] = {}
-    if target.keywords and question.terms:
-        profile = target.profile
-        question = question.for_code() if profile.name == "code" else question.for_prose()
-        sparse = {WORDS: question.passage_vector(profile.definition), FILE: question.file_vector(profile.path)}
-        for name, weights in sparse.items():
-            searches[name] = {
-                "query": {"indices": list(weights), "values": list(weights.values())},
-                "params": _LIVING_POINTS,
-            }
-    if vector is not None:
-        searches[DENSE] = {"query": vector.tolist(), "params": {"exact": exact}}
-    found = target.index.search([shared | search | {"using": name} for name, search in searches.items()])
-    hits = dict(zip(searches, found, strict=True))
-    return Evidence(target, hits.get(WORDS, []), hits.get(FILE, []), hits.get(DENSE, []), depth)
+def by_keywords(target: Target, question: Question, depth: int) -> list[list[Hit]]:
+    """The best passages, and the best whole documents."""
+    if not (target.keywords and question.terms):
+        return [[], []]
+    profile = target.profile
+    question = question.for_code() if profile.name == "code" else question.for_prose()
+    vectors = {WORDS: question.passage_vector(profile.definition), FILE: question.file_vector(profile.path)}
+    shared = _shared(target, depth) | {"params": _LIVING_POINTS}
+    queries = {name: {"indices": list(weights), "values": list(weights.values())} for name, weights in vectors.items()}
+    return target.index.search([shared | {"using": name, "query": query} for name, query in queries.items()])
+
+
+def by_meaning(target: Target, vector: Vector | None, depth: int, *, exact: bool = False) -> list[Hit]:
+    if vector is None:
+        return []
+    search = {"using": DENSE, "query": vector.tolist(), "params": {"exact": exact}}
+    return target.index.search([_shared(target, depth) | search])[0]

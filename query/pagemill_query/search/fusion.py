@@ -6,13 +6,16 @@ from typing import NamedTuple
 from pagemill_query.search.evidence import Evidence
 from pagemill_query.search.question import Question
 from pagemill_shared.index.engine import Hit
-from pagemill_shared.index.ids import record_of, standing_of
+from pagemill_shared.index.ids import RECORD_MASK, standing_of
 
 _IDENTIFIER_DENSE = 0.1
 """A model sees little difference between DEC-0054 and DEC-0055."""
 _NEIGHBOURS = 0.5
 """The share of a document's best passage in the meaning of each of its passages."""
 _SUMMARY_SHARE = 0.3
+_FURTHER_PASSAGE = 0.7
+"""Each further passage of a document gets this much of the one before's credit for it, or one file fills the list."""
+_Row = tuple[float, float, int]
 PARTS = ("keywords", "document", "meaning")
 
 
@@ -46,7 +49,8 @@ class _Scale(NamedTuple):
         return {point: (score - floor) / width if score > floor else 0.0 for point, score in hits}
 
 
-def fuse(question: Question, evidence: Sequence[Evidence]) -> list[Candidate]:
+def fuse(question: Question, evidence: Sequence[Evidence], documents: int) -> list[Candidate]:
+    """The passages of about that many of each collection's best documents, best first."""
     depth = max((one.depth for one in evidence), default=0)
     words = _Scale.over((one.words for one in evidence), depth)
     files = _Scale.over((one.files for one in evidence), depth)
@@ -54,7 +58,8 @@ def fuse(question: Question, evidence: Sequence[Evidence]) -> list[Candidate]:
     for number, one in enumerate(evidence):
         model = one.target.collection.live.model
         dense = _Scale.over((other.dense for other in evidence if other.target.collection.live.model == model), depth)
-        candidates += _candidates(question, number, one, words.of(one.words), files.of(one.files), dense.of(one.dense))
+        scaled = (words.of(one.words), files.of(one.files), dense.of(one.dense))
+        candidates += _candidates(question, number, one, documents, *scaled)
     return sorted(candidates, reverse=True)
 
 
@@ -62,6 +67,7 @@ def _candidates(
     question: Question,
     number: int,
     evidence: Evidence,
+    documents: int,
     words: dict[int, float],
     files: dict[int, float],
     dense: dict[int, float],
@@ -73,24 +79,45 @@ def _candidates(
     own, whole = (1 - meaning) * (1 - profile.file), (1 - meaning) * profile.file
     neighbours = _NEIGHBOURS if target.keywords else 0.0
     factors = (1.0, 1.0, 1.0) if question.asks_for_tests else profile.standings
-    summary_share = 1.0 if target.collection.retrieval.summary_mode == "expand" else _SUMMARY_SHARE
+    expands = target.collection.retrieval.summary_mode == "expand"
 
-    documents = {point: record_of(point) for point in (*words, *dense)}
-    best_dense = {documents[point]: score for point, score in reversed(dense.items())}
-    with_passages = {document for point, document in documents.items() if point != document}
-    documents = {p: d for p, d in documents.items() if p != d or d not in with_passages or summary_share == 1}
-    documents |= {document: document for document in files if document not in with_passages}
+    # Most documents cannot reach the top, and a bound shows which at a fraction of the cost of scoring their passages.
+    best_dense = {point & RECORD_MASK: score for point, score in reversed(dense.items())}
+    bounds = {document: whole * score for document, score in files.items()}
+    for document, score in {point & RECORD_MASK: score for point, score in reversed(words.items())}.items():
+        bounds[document] = bounds.get(document, 0.0) + (own + whole * (document in words)) * score
+    for document, score in best_dense.items():
+        bounds[document] = bounds.get(document, 0.0) + meaning * score
+    if min(factors) < 1:
+        bounds = {document: bound * factors[standing_of(document)] for document, bound in bounds.items()}
+    least = sorted(bounds.values())[-documents] if len(bounds) > documents else 0.0
+    by_document: dict[int, list[int]] = {document: [] for document, bound in bounds.items() if bound >= least}
+    for point in words.keys() | dense.keys():
+        if (document := point & RECORD_MASK) in by_document:
+            by_document[document].append(point)
 
     candidates = []
-    for point, document in documents.items():
-        in_words, in_file, in_meaning = words.get(point, 0.0), files.get(document, 0.0), dense.get(point, 0.0)
+    for document, points in by_document.items():
+        best_meaning = best_dense.get(document, 0.0)
+        in_file, factor = files.get(document, 0.0), factors[standing_of(document)]
+        rows = [(words.get(point, 0.0), dense.get(point, 0.0), point) for point in points or [document]]
         if by_summary := document in words or document in dense:
-            summary_words, summary_meaning = words.get(document, 0.0), dense.get(document, 0.0)
-            in_words += summary_share * max(summary_words - in_words, 0)
-            in_file = max(in_file, summary_words)
-            in_meaning += summary_share * max(summary_meaning - in_meaning, 0)
-        in_meaning += neighbours * (best_dense.get(document, 0.0) - in_meaning)
-        parts = (own * in_words, whole * in_file, meaning * in_meaning)
-        factor = factors[standing_of(point)]
-        candidates.append(Candidate(round(sum(parts) * factor, 5), number, point, parts, factor, by_summary))
+            in_file = max(in_file, words.get(document, 0.0))
+            rows = _lifted_by_summary(rows, document, expand=expands)
+        scored = [(own * a, meaning * (b + neighbours * (best_meaning - b)), point) for a, b, point in rows]
+        if len(scored) > 1:
+            scored.sort(key=lambda row: (-row[0] - row[1], row[2]))
+        shared = whole * in_file
+        for in_words, in_meaning, point in scored:
+            score = round((in_words + shared + in_meaning) * factor, 5)
+            candidates.append(Candidate(score, number, point, (in_words, shared, in_meaning), factor, by_summary))
+            shared *= _FURTHER_PASSAGE
     return candidates
+
+
+def _lifted_by_summary(rows: list[_Row], document: int, *, expand: bool) -> list[_Row]:
+    """Each passage moves towards its summary's scores. The summary itself stays where it is to bring passages in."""
+    share = 1.0 if expand else _SUMMARY_SHARE
+    words, meaning, _ = next(row for row in rows if row[2] == document)
+    kept = [row for row in rows if row[2] != document or expand or len(rows) == 1]
+    return [(a + share * max(words - a, 0), b + share * max(meaning - b, 0), point) for a, b, point in kept]

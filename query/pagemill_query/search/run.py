@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from pagemill_query.search.evidence import Evidence, Target, gather
+from pagemill_query.search.evidence import Evidence, Target, by_keywords, by_meaning
 from pagemill_query.search.fusion import Candidate, fuse
 from pagemill_query.search.likeness import likeness_of
 from pagemill_query.search.presenting import as_documents, as_passage, count_facets, within_budget
@@ -90,26 +90,40 @@ class Search:
         if self.liked.terms:
             liked = {term: _LIKED_TERMS * weight for term, weight in self.liked.terms.items()}
             question = replace(question, terms=question.terms + Counter(liked))
-        exact = self._request.vector_algorithm == "exact"
-        return [gather(t, question, self._vector(t, question.text), depth, exact=exact) for t in self.targets]
+        return [self._gather(target, question, depth) for target in self.targets]
 
-    def _rank(self, depth: int) -> tuple[list[Candidate], bool]:
+    def _gather(self, target: Target, question: Question, depth: int) -> Evidence:
+        if target.model and target.keywords:
+            # The model runs without the GIL, so the keyword search costs nothing beside it.
+            keywords = self._reads.pool.submit(by_keywords, target, question, depth)
+            vector = self._vector(target, question.text)
+            words, files = keywords.result()
+        else:
+            vector = self._vector(target, question.text)
+            words, files = by_keywords(target, question, depth)
+        dense = by_meaning(target, vector, depth, exact=self._request.vector_algorithm == "exact")
+        return Evidence(target, words, files, dense, depth)
+
+    def _rank(self, depth: int, documents: int) -> tuple[list[Candidate], bool]:
         """The candidates, and whether there are no more."""
         evidence = self._evidence(self.question, depth)
-        ranked = fuse(self.question, evidence)
+        exhausted = all(len(one.words) + len(one.files) + len(one.dense) < min(depth, documents) for one in evidence)
         if self._request.query_decomposition == "auto" and (topics := topics_of(self.question.text)):
-            ranked = best_of(
-                ranked, [fuse(topic, self._evidence(topic, depth)) for topic in map(read_question, topics)]
-            )
-        return ranked, all(one.exhausted for one in evidence)
+            by_topic = [fuse(topic, self._evidence(topic, depth), documents) for topic in map(read_question, topics)]
+            return best_of(fuse(self.question, evidence, _DEEPEST), by_topic), exhausted
+        return fuse(self.question, evidence, documents), exhausted
 
     def _find(self, count: int) -> list[Candidate]:
         selection = Selection(
             self.targets, self._caller, self._conditions, self.question, self._request.group_by, self.excluded
         )
         usual = HYBRID_DEPTH if any(target.model and target.keywords for target in self.targets) else DEPTH
-        for depth in (max(usual, 2 * count), min(max(10 * DEPTH, 10 * count), _DEEPEST)):
-            ranked, exhausted = self._rank(depth)
+        contenders = _DEEPEST if self._request.facets else 3 * count
+        for depth, documents in (
+            (max(usual, 2 * count), contenders),
+            (min(10 * max(DEPTH, count), _DEEPEST), _DEEPEST),
+        ):
+            ranked, exhausted = self._rank(depth, documents)
             self.chosen = selection.choose(ranked, count)
             # A stale hit means that a new revision went in between the search and the fetch.
             if len(self.chosen) == count or (exhausted and not selection.saw_stale):

@@ -12,6 +12,7 @@ from pagemill_shared.names import digest
 
 _POSITION_BITS, _REVISION_BITS = 22, 26
 _OWN_BITS = _POSITION_BITS + _REVISION_BITS
+RECORD_MASK = (1 << 128) - (1 << _OWN_BITS)
 MAX_PASSAGES = 1 << _POSITION_BITS
 MAX_REVISION = (1 << _REVISION_BITS) - 1
 
@@ -33,7 +34,7 @@ def passage_id(key: str, revision: int, position: int) -> int:
 
 
 def record_of(point: int) -> int:
-    return point >> _OWN_BITS << _OWN_BITS
+    return point & RECORD_MASK
 
 
 def revision_of(point: int) -> int:

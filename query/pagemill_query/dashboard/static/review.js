@@ -1,7 +1,7 @@
 // Documents that failed or converted badly.
 
 import { collections, get, mayWrite, post } from "./api.js";
-import { action, card, el, link, notice, reload, table } from "./dom.js";
+import { action, card, el, link, notice, reload, soft, tag } from "./dom.js";
 
 const WEAK = JSON.stringify({ conversionConfidence: { lt: 0.5 } });
 const LISTED = 200;
@@ -14,15 +14,15 @@ async function section({ name, readOnly }, signal) {
     reload();
   };
   const retries = mayWrite("retry") && !readOnly;
-  const rows = pages.flatMap((page) => page.documents).map(({ key, state, error, warnings, meta, revision }) => [
-    link("document", { c: name, key }, key),
-    state === "failed" ? "failed" : `confidence ${meta.conversionConfidence}`,
-    error ?? warnings.join(" "),
-    String(revision),
-    ...(retries ? [action("Retry", retry(key), `Retry ${key}`)] : []),
-  ]);
+  const rows = pages.flatMap((page) => page.documents).map(({ key, state, error, warnings, meta, revision }) =>
+    card(
+      [link("document", { c: name, key }, key), " ", soft(`${name}, revision ${revision}`), tag(state === "failed" ? state : `confidence ${meta.conversionConfidence}`)],
+      el("p", {}, error ?? warnings.join(" ")),
+      retries && action("Retry", retry(key), `Retry ${key}`),
+    ),
+  );
   const more = pages.some((page) => page.nextCursor) && notice("There are more. ", el("code", {}, "pagemill ls --state failed"), " lists them all.");
-  return rows.length > 0 && card(name, table(name, ["Document", "Problem", "Reason", "Revision", ...(retries ? ["Action"] : [])], rows), more);
+  return rows.length > 0 && [rows, more];
 }
 
 export async function reviewView(_, signal) {
