@@ -1,0 +1,45 @@
+"""Write the sample store of a new format: `PYTHONPATH=tests python tests/release/make_store.py store-2`.
+
+A store that was released is never written again.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from laptop import Laptop, ok
+from samples import pdf
+
+SOURCE = "def ring():\n    return 1\n\n\ndef call():\n    return ring()\n"
+
+
+def main(folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        laptop = Laptop(Path(scratch, "home"), allowed_targets="127.0.0.1")
+        with laptop.serve(admin_key="sample-admin-key") as admin:
+            admin.put("notes", {"a.md": "First wording.", "gone.md": "Gone."})
+            admin.put(
+                "notes", {"a.md": "The physician prescribed rest.", "bell.py": SOURCE}, {"a.md": {"team": "care"}}
+            )
+            admin.upload(
+                "notes", {"scan.pdf": pdf(["Quarterly pelican figures."]), "wide.txt": "Grüße".encode("utf-16")}
+            )
+            ok(admin.send("DELETE", "/v1/documents", collection="notes", key="gone.md"))
+            ok(admin.send("PUT", "/v1/collection-config", {"collection": "notes", "retrieval": {"profile": "prose"}}))
+            ok(admin.send("PUT", "/v1/schema", {"collection": "notes", "schema": {"required": ["team"]}}))
+            admin.post("/v1/eval-queries", collection="notes", query="pelican", relevant=["scan.pdf"])
+            admin.post("/v1/memory", text="The standup is at nine.")
+            key = admin.post("/v1/keys", name="sample", role="searcher", filter={"team": "care"})["key"]
+            admin.search("notes", "pelican", mode="hybrid")
+            admin.post("/v1/webhooks", collection="notes", url="http://127.0.0.1:1/", events=["document.failed"])
+            backup = admin.send("POST", "/v1/backup", {}).content
+            pack = admin.send("GET", "/v1/corpus/pack", collection="notes", license="CC0-1.0", version="1").content
+        shutil.copytree(laptop.home / "store", folder / "store", ignore=shutil.ignore_patterns(".*"))
+    (folder / "backup.tar.gz").write_bytes(backup)
+    (folder / "notes.pack").write_bytes(pack)
+    (folder / "sample-key.txt").write_text(key)
+
+
+if __name__ == "__main__":
+    main(Path(__file__).with_name(sys.argv[1]))

@@ -1,0 +1,96 @@
+"""The public surface, a promise a line. Run this file to add what is new to surface.txt; it never removes a line."""
+
+import inspect
+import runpy
+from pathlib import Path
+
+import msgspec
+
+import pagemill
+from pagemill._adding.report import AddReport
+from pagemill._cli import build_parser
+from pagemill_shared.api.registry import OPERATIONS
+from pagemill_shared.door.presets import load_presets
+from pagemill_shared.door.schemas import openapi, tool_schema
+from pagemill_shared.settings import Settings
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
+REFERENCES = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "references.py"))
+
+
+def _kinds(schema):
+    """A line for each thing that a value may be, so that widening keeps the earlier lines."""
+    for choice in schema.get("anyOf", [schema]):
+        if "enum" in choice:
+            yield from (f"= {value}" for value in choice["enum"])
+        elif choice.get("items"):
+            yield from (f"list {kind}" for kind in _kinds(choice["items"]))
+        elif choice.get("type") != "null":
+            yield choice.get("type") or choice.get("$ref", "any").rpartition("/")[2]
+
+
+def _object(name, schema):
+    for field, shape in schema.get("properties", {}).items():
+        yield from (f"{name}.{field}: {kind}" for kind in _kinds(shape))
+
+
+def _rest():
+    document = openapi(list(OPERATIONS.values()))
+    schemas = document["components"]["schemas"]
+    for name, schema in schemas.items():
+        yield from _object(f"openapi {name}", schema)
+    for op in OPERATIONS.values():
+        for path in (op.path, *op.aliases):
+            call = f"{op.name}({op.request.__name__}) -> {op.status} {op.answer.__name__}"
+            yield f"route {op.method} {path}: {call}, {op.role}"
+        yield f"route {op.route} requires: {' '.join(sorted(schemas[op.request.__name__]['required']))}".rstrip()
+
+
+def _tools():
+    presets = load_presets(Settings(toolsets=["all"]))
+    for tool in presets.tools.values():
+        yield f"tool {tool.name}: {tool.toolset or tool.declared.toolset}"
+        yield from _object(f"tool {tool.name}", tool_schema(tool.declared, tool.shown))
+    yield from (f"prompt {prompt.name}: {' '.join(prompt.arguments)}" for prompt in presets.prompts.values())
+
+
+def _commands():
+    for parser in REFERENCES["commands"](build_parser()):
+        arguments = REFERENCES["own_arguments"](parser)
+        positions = [str(one.nargs or 1) for one in arguments if not one.option_strings]
+        yield " ".join(["command", parser.prog, *positions])
+        for one in arguments:
+            yield from (f"command {parser.prog} {flag}" for flag in one.option_strings)
+            yield from (f"command {parser.prog} {one.dest} = {choice}" for choice in one.choices or ())
+    yield from (f"setting {name}" for name in Settings.__struct_fields__)
+
+
+def _signature(name, function):
+    yield f"python {name}"
+    for position, one in enumerate(inspect.signature(function).parameters.values()):
+        place = "keyword" if one.kind is one.KEYWORD_ONLY else position
+        yield f"python {name}({one.name}): {place}{'' if one.default is one.empty else ', optional'}"
+
+
+def _python():
+    yield from (f"python {name}" for name in pagemill.__all__)
+    for name in ("connect", "Converted", "Format", "Source"):
+        yield from _signature(name, getattr(pagemill, name))
+    for name, member in vars(pagemill.Client).items():
+        if not name.startswith("_"):
+            yield from _signature(
+                f"Client.{name}", member.operation.request if hasattr(member, "operation") else member
+            )
+    yield from (f"python AddReport.{field.name}" for field in msgspec.structs.fields(AddReport))
+
+
+def surface():
+    return {line for part in (_rest, _tools, _commands, _python) for line in part()}
+
+
+def promised():
+    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines()) if SNAPSHOT.exists() else set()
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(promised() | surface())), encoding="utf-8")
