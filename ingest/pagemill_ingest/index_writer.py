@@ -10,7 +10,7 @@ from pagemill_ingest.keywords import Sparse
 from pagemill_ingest.prepared import Prepared
 from pagemill_shared.index.conditions import has_id, of_keys
 from pagemill_shared.index.engine import Engine, Json, PointMissing
-from pagemill_shared.index.ids import as_uuid, passage_id, record_id
+from pagemill_shared.index.ids import as_uuid, from_uuid, passage_id, record_id
 from pagemill_shared.index.points import Record, filter_fields, record_fields
 from pagemill_shared.index.reader import IndexReader
 from pagemill_shared.index.schema import DENSE, FILE, WORDS
@@ -60,15 +60,21 @@ class IndexWriter:
         self._name = generation.index
         self.reader = IndexReader(engine, generation.index, agreed=True)
 
-    def commit(self, documents: Sequence[Prepared]) -> None:
-        """Passages first, then the records that make them visible."""
-        points = (point for document in documents for point in _passage_points(document))
+    def commit(self, documents: Sequence[Prepared], dense: dict[int, Vector] | None = None) -> None:
+        """Passages first, then the records that make them visible. A pack brings its points' `dense` vectors along."""
+
+        def embedded(point: Json) -> Json:
+            if dense and (vector := dense.get(from_uuid(point["id"]))) is not None:
+                point["vector"][DENSE] = vector.tolist()
+            return point
+
+        points = (embedded(point) for document in documents for point in _passage_points(document))
         for chunk in chunked(points, _POINTS_AT_ONCE):
             # A plain upsert that came twice would wipe the dense vector.
             self._engine.update(self._name, [{"upsert": {"points": chunk, "update_mode": "insert_only"}}])
         by_version: dict[int, list[Json]] = defaultdict(list)
         for document in documents:
-            by_version[document.record.version].append(_record_point(document))
+            by_version[document.record.version].append(embedded(_record_point(document)))
         forwards = [
             {"upsert": {"points": records, "update_filter": {"must": [{"key": "version", "range": {"lt": version}}]}}}
             for version, records in by_version.items()

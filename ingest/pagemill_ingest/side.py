@@ -1,9 +1,10 @@
 """What the write side's operations work with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pagemill_ingest.queues import Queue
 from pagemill_ingest.sweep import Sweep
+from pagemill_ingest.web.fetchers import Fetchers
 from pagemill_shared.backends import Backends
 from pagemill_shared.door.door import Handlers
 
@@ -13,6 +14,7 @@ class Writes:
     backends: Backends
     queue: Queue
     sweep: Sweep
+    fetchers: Fetchers = field(default_factory=Fetchers)
 
 
 HANDLERS = Handlers[Writes]("pagemill_ingest.operations")

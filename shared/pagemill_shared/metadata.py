@@ -41,7 +41,8 @@ def _depth_exceeds(value: Any, depth: int) -> bool:
 
 def metadata_hash(meta: Metadata, frontmatter: bool) -> str:
     """Equal for two writes that differ in nothing but their content and volatile names."""
-    lasting = {name: value for name, value in meta.items() if name not in VOLATILE}
+    # A web page's `saved_at` is volatile too, but frontmatter may set it.
+    lasting = {name: value for name, value in meta.items() if name not in VOLATILE and name != "saved_at"}
     return digest(msgspec.json.encode([lasting, frontmatter], order="sorted"))[:16]
 
 

@@ -7,8 +7,11 @@ import msgspec
 
 from pagemill_shared.api.code import Graph, Outline, Symbol
 from pagemill_shared.api.collections import Collections, Done, Status
+from pagemill_shared.api.corpus import Pack, Packs
 from pagemill_shared.api.documents import Diff, Document, Documents
+from pagemill_shared.api.memory import Memories, Memory
 from pagemill_shared.api.search import Context, Passage, Passages
+from pagemill_shared.api.sources import SourceInfo, Sources
 from pagemill_shared.api.writing import Accepted
 
 WEAK_CONFIDENCE = 0.5
@@ -151,9 +154,9 @@ def _shortened(definition: str) -> str:
 def _site(row: Passage) -> str:
     line = row.line or row.lines.start
     text = "".join(row.content.split("\n")[line - row.lines.start :][:1]).strip()[:160]
-    return " ".join(
-        filter(None, [f"  {row.path}:{line}", row.symbol, "(possible)" * (row.certainty == "possible"), f"| {text}"])
-    )
+    possible = "(possible)" * (row.certainty == "possible")
+    terms = row.license and row.commit and f"({row.license} at {row.commit[:10]})"
+    return " ".join(filter(None, [f"  {row.path}:{line}", row.symbol, possible, terms, f"| {text}"]))
 
 
 @render.register
@@ -176,6 +179,49 @@ def _accepted(answer: Accepted) -> str:
         f"{row.key}: {row.error.message if row.error else f'revision {row.revision}, {row.state}'}"
         for row in answer.documents
     )
+
+
+@render.register
+def _memory(answer: Memory) -> str:
+    facts = [
+        f"[{answer.id}] {answer.time} {answer.kind}",
+        f"shared by {answer.author}" * answer.shared,
+        answer.conversation and f"in {answer.conversation}",
+        ", ".join([*answer.entities, *(f"#{tag}" for tag in answer.tags)]),
+        answer.superseded_by and f"superseded by {answer.superseded_by}",
+    ]
+    return f"{' | '.join(filter(None, facts))}\n{answer.text}"
+
+
+@render.register
+def _memories(answer: Memories) -> str:
+    more = ["More memories matched than the token budget holds. Raise it to see them."] * answer.context_truncated
+    return "\n\n".join([*map(_memory, answer.memories), *more, *answer.notes]) or "No memory matches."
+
+
+@render.register
+def _source_info(answer: SourceInfo) -> str:
+    lines = [f"[{answer.collection}] {answer.url}: {answer.kind}, every {answer.every}, {answer.pages} pages"]
+    if last := answer.last:
+        counts = ", ".join(f"{getattr(last, name)} {name}" for name in ("written", "unchanged", "removed", "failed"))
+        lines += [f"{last.finished}: {counts}", *last.problems]
+    return "\n  ".join(lines + ["A fetch is under way."] * answer.fetching)
+
+
+@render.register
+def _sources(answer: Sources) -> str:
+    return "\n".join(map(_source_info, answer.sources)) or "No source is followed yet."
+
+
+@render.register
+def _pack(answer: Pack) -> str:
+    facts = f"{answer.collection} {answer.version}  {answer.documents} documents  {answer.license}"
+    return "\n".join([facts + "  keywords only" * (answer.model == "none"), *answer.notes])
+
+
+@render.register
+def _packs(answer: Packs) -> str:
+    return "\n".join(map(_pack, answer.packs)) or "No pack is installed."
 
 
 @render.register

@@ -73,6 +73,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     allowed_targets: Annotated[
         list[str], about("Private hosts or networks that sources, webhooks and pack downloads may reach.")
     ] = []
+    source_delay_seconds: Annotated[float, about("The pause between a source's requests to a site.", ge=0, le=120)] = 1
     rate_limit: Annotated[int, about("Requests a minute for each key on each replica. 0 is no limit.", ge=0)] = 0
     toolsets: Annotated[list[str], about("The MCP toolsets that are on, or `all`.")] = field(
         default_factory=lambda: ["search", "code"]

@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from laptop import PAGEMILL, commit_all, eventually, git, keys, write_tree
+from laptop import PAGEMILL, Service, commit_all, eventually, git, keys, write_tree
+from pagemill_shared.settings import DEFAULT_MODEL
 from samples import docx, eml, epub, pdf
 
 COUNTS = ("added", "updated", "unchanged", "removed")
@@ -116,22 +117,24 @@ def test_watch_follows_edits_moves_and_deletes(command, service, tmp_path, name)
             watcher.terminate()
 
 
-def test_a_second_worktree_embeds_only_new_text_and_is_never_mixed_in(command, service, tmp_path, name):
+def test_a_second_worktree_embeds_only_new_text_and_is_never_mixed_in(laptop, tmp_path, name):
+    laptop.settings["model"] = DEFAULT_MODEL
+
     def embedded():
+        service = Service(laptop.card()["url"], laptop.card()["token"])
         metrics = service.send("GET", "/metrics").text.splitlines()
         return next(float(line.split()[1]) for line in metrics if line.startswith("pagemill_embedded_passages_total"))
 
     source = "".join(f"def {name}_{n}():\n    return {n}\n\n\n" for n in range(4))
     repo = commit_all(write_tree(tmp_path / name, {"a.py": source, "b.md": f"About {name}."}))
-    command.json("add", repo, "--wait", "indexed")
-    command.json("status", "--wait")
+    laptop.json("add", repo, "--wait", "indexed")
     git(repo, "worktree", "add", "-q", "-b", "other", str(other := tmp_path / f"{name}-other"))
     (other / "b.md").rename(other / "moved.md")
     write_tree(other, {"a.py": source.replace("return 2", "return 'changed'")})
     before = embedded()
-    command.json("add", other, "--wait", "indexed")
+    laptop.json("add", other, "--wait", "indexed")
     assert embedded() - before == 1
-    definitions = command.json("symbol", f"{name}_2", cwd=other)["definitions"]
+    definitions = laptop.json("symbol", f"{name}_2", cwd=other)["definitions"]
     assert ["changed" in definition["content"] for definition in definitions] == [True]
 
 

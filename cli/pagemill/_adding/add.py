@@ -3,8 +3,9 @@
 import contextlib
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
-from pagemill._adding.files import Haul
+from pagemill._adding.files import EXPORT_LEDGER, Haul
 from pagemill._adding.folder import haul_path
 from pagemill._adding.report import AddReport
 from pagemill._adding.sending import Options, Progress, Sending
@@ -41,6 +42,13 @@ def add(
     return report
 
 
+def _add_images(connection: Connection, haul: Haul, root: Path | None, options: Options) -> None:
+    if options.images:
+        from pagemill._adding.images import add_images
+
+        add_images(haul, root, connection.settings)
+
+
 def _gather(connection: Connection, target: str, options: Options) -> tuple[Haul, str]:
     if target.startswith("s3://"):
         from pagemill._adding.bucket import bucket_files
@@ -50,8 +58,15 @@ def _gather(connection: Connection, target: str, options: Options) -> tuple[Haul
         from pagemill._adding.web import web_files
 
         haul = web_files(target, options)
+        _add_images(connection, haul, None, options)
     else:
         haul, root = haul_path(target, partial(origin_of, connection))
+        if root and haul.scope == "" and (root / EXPORT_LEDGER).exists():
+            from pagemill._exporting.restoring import restore_exported
+
+            restore_exported(haul, root)
+        else:
+            _add_images(connection, haul, root or Path(target).expanduser().parent.resolve(), options)
         if root and not options.collection:
             found = find_collection(connection, root)
             return haul, found.collection or (f"{haul.name}-{haul.origin[:6]}" if found.taken else haul.name)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from pagemill._adding.files import File, Haul
+from pagemill._adding.files import EXPORT_LEDGER, File, Haul
 from pagemill._adding.git import files_in, git, is_ignored
 from pagemill._adding.report import Reason
 from pagemill._adding.skipping import START_BYTES, reason_to_skip, skips_folder
@@ -38,6 +38,8 @@ def haul_path(given: str, origin_of: Callable[[Path], str]) -> tuple[Haul, Path 
     repository = repository_of(path if path.is_dir() else path.parent)
     if repository and path.is_dir() and path != repository and is_ignored(repository, path):
         repository = None  # The user wants this very folder, and git would list nothing in it.
+    if (path / EXPORT_LEDGER).exists():
+        repository = None  # Its documents have keys of their own.
     root = repository or (path if path.is_dir() else None)
     haul = Haul(collection_name_from(root.name), origin=origin_of(root)) if root else Haul("default")
     if repository:

@@ -50,6 +50,8 @@ def reason_to_skip(key: str, start: bytes, *, named: bool = False) -> str | None
         return None
     if _LOCK.fullmatch(name):
         return "a lock file"
+    if name in ("pagemill-flat.json", ".pagemill-export.json"):
+        return "pagemill's own file"
     if name.startswith(("~$", "._")):
         return "a program's temporary file"
     dense = len(start) == START_BYTES and start.count(b"\n") < START_BYTES // 500

@@ -41,7 +41,13 @@ def serve_stdio(settings: Settings, flat: str | None) -> None:
     logging.basicConfig(stream=sys.stderr, level=logging.WARNING)
     with Connection(settings) as connection:
         host: Host = _AcrossTheNetwork(connection)
-        server = build_server(settings, load_presets(settings), lambda _: host)
+        presets = load_presets(settings)
+        if flat is not None:
+            from pagemill._flat.host import INSTRUCTIONS, FlatHost
+            from pagemill._flat.index import locate
+
+            host, presets.instructions, presets.prompts = FlatHost(locate(flat)), INSTRUCTIONS, {}
+        server = build_server(settings, presets, lambda _: host)
 
         async def run() -> None:
             async with stdio_server() as (reading, writing):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pagemill_shared.names import digest
 from pagemill_shared.store.objects import Put
+from pagemill_shared.store.records import Collection
 from pagemill_shared.store.store import Store
 
 Vector = NDArray[np.float32]
@@ -20,6 +21,11 @@ def text_hash(text: str) -> bytes:
 
 def vectors_name(model: str, hashes: Sequence[bytes]) -> str:
     return f"vectors/{digest(model)[:16]}/{digest(b''.join(hashes))}"
+
+
+def vectors_folder(collection: Collection) -> str:
+    """A pack's vectors are a stranger's word, so they lie with the pack, where no other collection looks."""
+    return f"data/{collection.id}/" if collection.kind == "pack" else ""
 
 
 def vectors_put(name: str, vectors: dict[bytes, Vector]) -> Put:

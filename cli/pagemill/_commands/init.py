@@ -1,0 +1,54 @@
+"""Setting a repository up for coding agents."""
+
+import sys
+from pathlib import Path
+
+from pagemill._commands import COLLECTION, JSON, Arguments, argument, command, switch
+from pagemill._commands.adding import progress_bar
+from pagemill._output import print_json, remark, say
+from pagemill._place import connected, repository_of
+
+CLIENTS = ("claude-code", "cursor", "vscode", "windsurf", "codex")
+
+
+def _wants_hooks(arguments: Arguments) -> bool:
+    if arguments.hooks or arguments.json or arguments.dry_run or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return bool(arguments.hooks)
+    print("Add git hooks that keep the index fresh? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@command(
+    "init",
+    "Index this repository, and give agents pagemill's MCP server and instructions. Safe to run twice.",
+    argument("--client", action="append", default=[], choices=CLIENTS, help="May be repeated."),
+    COLLECTION,
+    switch("--hooks", "Add git hooks that keep the index fresh."),
+    switch("--force", "Replace pagemill's own entries and files where they differ."),
+    switch("--dry-run", "Change nothing, and say what would change."),
+    JSON,
+)
+def init(arguments: Arguments) -> int:
+    from pagemill._adding.add import Options, add
+    from pagemill._agents.setup import apply, client_edits, hook_edits
+
+    repository = repository_of(Path.cwd().resolve())
+    if arguments.hooks and not repository:
+        arguments.usage_error("--hooks needs a git repository")
+    root, hooks = repository or Path.cwd().resolve(), repository is not None and _wants_hooks(arguments)
+    edits = [*client_edits(root, arguments.client), *(hook_edits(root, arguments.collection) if hooks else ())]
+    files = [apply(edit, root, force=arguments.force, dry_run=arguments.dry_run) for edit in edits]
+    with connected() as connection, progress_bar() as progress:
+        report = add(connection, [str(root)], Options(arguments.collection, dry_run=arguments.dry_run), progress)
+    if arguments.json:
+        print_json({"files": files, "index": report})
+    else:
+        lines = ["Dry run: nothing was changed."] * arguments.dry_run
+        lines += [f"{one.action} {one.path}" + f": {one.reason}" * bool(one.reason) for one in files]
+        lines += [f"{report.collection}: {report.added} added, {report.updated} updated, {report.unchanged} unchanged."]
+        lines += [f"Add the MCP server with --client {'|'.join(CLIENTS)}."] * (not arguments.client)
+        lines += ["With --hooks, git keeps the index fresh."] * bool(repository and not hooks)
+        say("\n".join(lines))
+        for failed in report.failed:
+            remark(f"failed {failed.key}: {failed.reason}")
+    return 1 if report.failed or any(one.action == "failed" for one in files) else 0

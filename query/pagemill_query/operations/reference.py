@@ -1,0 +1,89 @@
+"""Search and code navigation, over the reference collections alone."""
+
+import contextlib
+
+import msgspec
+
+from pagemill_query.operations.code import code_graph, code_symbol
+from pagemill_query.requirements import is_manifest, requirements_in
+from pagemill_query.search.run import search
+from pagemill_query.side import Reads, implements
+from pagemill_shared.access.caller import Caller
+from pagemill_shared.api import reference as api
+from pagemill_shared.api.code import GraphRequest, Symbol, SymbolRequest
+from pagemill_shared.api.search import Passage, Passages, SearchRequest
+from pagemill_shared.errors import NotFound
+from pagemill_shared.index.ids import ASIDE, ORDINARY, TEST, record_id, standing_of
+from pagemill_shared.standing import no_document, the_one_holding
+from pagemill_shared.store.records import Collection
+
+_USES_WEIGHED = 100
+_EXAMPLES_FIRST = (ASIDE, TEST, ORDINARY)
+
+
+def _references(reads: Reads, caller: Caller, name: str | None) -> list[Collection]:
+    found = [one for one in reads.backends.collections(caller, [name] if name else []) if one.kind == "reference"]
+    if not found:
+        problem = f"{name} is not reference code" if name else "There is no reference code"
+        raise NotFound(f"{problem}. Add a repository with `pagemill reference add GIT_URL`.")
+    return found
+
+
+def _symbols(reads: Reads, caller: Caller, request: SymbolRequest) -> dict[str, Symbol]:
+    found = {}
+    for collection in _references(reads, caller, request.collection):
+        with contextlib.suppress(NotFound):
+            asked = msgspec.structs.replace(request, collection=collection.name)
+            found[collection.name] = code_symbol(reads, caller, asked)
+    if not found:
+        raise NotFound(f"No reference defines {request.name!r}. Try reference_search.")
+    return found
+
+
+@implements(api.REFERENCE_SEARCH)
+def reference_search(reads: Reads, caller: Caller, request: api.ReferenceSearchRequest) -> Passages:
+    names = [one.name for one in _references(reads, caller, request.collection)]
+    return search(reads, caller, SearchRequest(**msgspec.structs.asdict(request), collections=names))
+
+
+@implements(api.REFERENCE_SYMBOL)
+def reference_symbol(reads: Reads, caller: Caller, request: SymbolRequest) -> Symbol:
+    return the_one_holding(request.name, request.collection, _symbols(reads, caller, request))
+
+
+@implements(api.REFERENCE_EXAMPLES)
+def reference_examples(reads: Reads, caller: Caller, request: api.ExamplesRequest) -> Passages:
+    def order(use: Passage) -> tuple[bool, int, bool, int]:
+        standing = _EXAMPLES_FIRST.index(standing_of(record_id(use.key)))
+        return use.certainty != "exact", standing, use.kind == "import", use.tokens
+
+    asked = SymbolRequest(
+        request.name, collection=request.collection, include=["callers", "tests", "references"], limit=_USES_WEIGHED
+    )
+    uses: dict[tuple[str, str, int], Passage] = {}
+    for symbol in _symbols(reads, caller, asked).values():
+        for use in (*symbol.callers, *symbol.tests, *symbol.references):
+            uses.setdefault((use.collection, use.key, use.lines.start), use)
+    best = sorted(uses.values(), key=order)[: request.limit]
+    notes = [] if best else [f"Nothing in the references uses {request.name}. Try reference_search."]
+    return Passages(passages=best, total=len(best), limit_capped=len(uses) > len(best), notes=notes)
+
+
+@implements(api.REFERENCE_DEPENDENCIES)
+def reference_dependencies(reads: Reads, caller: Caller, request: api.DependenciesRequest) -> api.Dependencies:
+    found = []
+    for collection in _references(reads, caller, request.collection):
+        entries = reads.catalogs.view(reads.backends.index(collection), caller.filter).entries
+        own = api.ReferenceDependencies(collection.name, collection.license, collection.commit, [], [])
+        if request.key is None:
+            manifests = [entry.record for key, entry in entries.items() if is_manifest(key)]
+            texts = reads.texts.of_records(collection, manifests)
+            own.packages = [package for key, text in texts.items() for package in requirements_in(key, text)]
+        elif request.key in entries:
+            own.edges = code_graph(reads, caller, GraphRequest(request.key, collection=collection.name)).edges
+        else:
+            continue
+        found.append(own)
+    if request.key is not None and not found:
+        raise no_document(request.key, request.collection)
+    return api.Dependencies(found)

@@ -1,0 +1,87 @@
+"""Web sources that a collection follows."""
+
+from typing import Annotated, Any, Literal
+
+from pagemill_shared.api.collections import Done, StatusRequest
+from pagemill_shared.api.operation import Answer, InCollection, Operation
+from pagemill_shared.settings import about
+
+SourceKind = Literal["auto", "page", "sitemap", "llms", "feed", "wordpress"]
+Url = Annotated[str, about("An http or https address.", max_length=1000)]
+
+
+class _OfSource(InCollection):
+    url: Url
+
+
+class RefreshRequest(_OfSource, kw_only=True):
+    wait_timeout: Annotated[float, about("Seconds to wait for the fetch, which then goes on.", ge=0, le=3600)] = 20
+
+
+class AddSourceRequest(RefreshRequest, kw_only=True):
+    kind: Annotated[SourceKind, about("`auto` tells by the content.")] = "auto"
+    every: Annotated[str, about("How often to fetch it, such as 30m, 12h or 7d.")] = "1d"
+    max_pages: Annotated[int, about("Follow at most this many pages.", ge=1, le=50_000)] = 1000
+
+
+class RemoveSourceRequest(_OfSource, kw_only=True):
+    keep_documents: Annotated[bool, about("Leave its pages in the collection.")] = False
+
+
+class Outcome(Answer, kw_only=True):
+    """What one fetch of a source did."""
+
+    finished: str = ""
+    written: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    failed: int = 0
+    problems: list[str] = []
+    """The first few."""
+
+
+class SourceInfo(Answer):
+    collection: str
+    url: str
+    kind: str
+    every: str
+    pages: int
+    fetching: bool
+    last: Outcome | None
+
+
+class Sources(Answer):
+    sources: list[SourceInfo]
+
+
+_WRITE: dict[str, Any] = {"role": "operator", "toolset": "sources", "writes": True, "tool": True}
+
+ADD_SOURCE = Operation(
+    "add_source",
+    "POST /v1/sources",
+    AddSourceRequest,
+    SourceInfo,
+    "Follow a page, a sitemap, an llms.txt, an RSS or Atom feed, or a WordPress site's /wp-json, on a schedule.",
+    **_WRITE,
+)
+LIST_SOURCES = Operation(
+    "list_sources",
+    "GET /v1/sources",
+    StatusRequest,
+    Sources,
+    "The sources that are followed, and how each one's last fetch went.",
+    toolset="sources",
+    tool=True,
+)
+REFRESH_SOURCE = Operation(
+    "refresh_source", "POST /v1/sources/refresh", RefreshRequest, SourceInfo, "Fetch a source now.", **_WRITE
+)
+REMOVE_SOURCE = Operation(
+    "remove_source",
+    "DELETE /v1/sources",
+    RemoveSourceRequest,
+    Done,
+    "Stop following a source, and delete its pages.",
+    confirm="ask",
+    **_WRITE,
+)
