@@ -24,7 +24,7 @@ from pagemill_shared.embedding.models import Models
 from pagemill_shared.index.points import read_chunk
 from pagemill_shared.settings import DEFAULT_MODEL, Settings
 from pagemill_shared.store.records import Head
-from timing import PAGEMILL, Laptop, Link, Service, milliseconds, percentile, report
+from timing import PAGEMILL, Laptop, Link, Service, milliseconds, percentile, report, seconds
 
 QUERIES = [
     "how are database migrations ordered",
@@ -40,10 +40,6 @@ QUERIES = [
 
 def asked(count):
     return list(islice(cycle(QUERIES), count))
-
-
-def timed(work):
-    return milliseconds(lambda _: work(), [0])[0] / 1000
 
 
 def metric(service, name):
@@ -65,8 +61,8 @@ def bare_rate(folder, keys):
     texts = random.Random(1).sample(texts, min(len(texts), 2000))
     model, cores = Models(Settings()).embedder(DEFAULT_MODEL), Settings().parallel_jobs
     with ThreadPoolExecutor(cores) as pool:
-        seconds = timed(lambda: list(pool.map(model.passages, [texts[core::cores] for core in range(cores)])))
-    return sum(len(text.encode()) for text in texts) / seconds
+        taken = seconds(lambda: list(pool.map(model.passages, [texts[core::cores] for core in range(cores)])))
+    return sum(len(text.encode()) for text in texts) / taken
 
 
 def handshake(laptop):
@@ -113,7 +109,7 @@ def measure(laptop, folder, *, embed):
 
     threading.Thread(target=watch, daemon=True).start()
     name = "bench"
-    report("searchable, from no daemon", f"{timed(lambda: laptop.text('add', folder, '-c', name)):.1f} s", "under 20")
+    report("searchable, from no daemon", f"{seconds(lambda: laptop.text('add', folder, '-c', name)):.1f} s", "under 20")
     service = Service(laptop.card()["url"], laptop.card()["token"])
     link = Link(service.url, service.key)
 
@@ -130,15 +126,15 @@ def measure(laptop, folder, *, embed):
         return
     while link.ask("/v1/wait", collection=name, until="indexed", timeout=50)["pending"]:
         pass
-    seconds = time.perf_counter() - start
-    rate = (metric(service, "pagemill_embedded_bytes_total") - before) / seconds
+    taken = time.perf_counter() - start
+    rate = (metric(service, "pagemill_embedded_bytes_total") - before) / taken
     keys = [row["key"] for row in service.get("/v1/documents", collection=name, limit=5000)["documents"]]
     report(
         "embedding: time, and rate against the bare model",
-        f"{seconds:.0f} s, {rate / bare_rate(folder, keys):.0%}",
+        f"{taken:.0f} s, {rate / bare_rate(folder, keys):.0%}",
         "90% or more",
     )
-    report("an unchanged second run", f"{timed(lambda: laptop.text('add', folder, '-c', name)):.2f} s", "under 1.5")
+    report("an unchanged second run", f"{seconds(lambda: laptop.text('add', folder, '-c', name)):.2f} s", "under 1.5")
     link = Link(service.url, service.key)
     report("hybrid search over HTTP p50", f"{percentile(milliseconds(search, asked(300))):.1f} ms", "under 15")
     processes = milliseconds(lambda query: laptop.text("search", query, "-c", name), asked(24))

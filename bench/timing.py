@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from laptop import PAGEMILL, Laptop, Service
 
-__all__ = ["PAGEMILL", "Laptop", "Link", "Service", "milliseconds", "percentile", "report"]
+__all__ = ["PAGEMILL", "Laptop", "Link", "Service", "milliseconds", "percentile", "report", "seconds"]
 
 
 class Link:
@@ -39,6 +39,10 @@ def milliseconds(work, items):
         work(item)
         times.append(1000 * (time.perf_counter() - start))
     return times
+
+
+def seconds(work):
+    return milliseconds(lambda _: work(), [0])[0] / 1000
 
 
 def percentile(times, share=50):

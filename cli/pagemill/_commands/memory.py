@@ -39,9 +39,9 @@ def _narrowed(arguments: Arguments) -> dict[str, Any]:
 )
 def remember(arguments: Arguments) -> None:
     given = {name: getattr(arguments, name) for name in api.RememberRequest.__struct_fields__}
+    given["text"] = " ".join(arguments.text)
     with connected() as connection:
-        request = api.RememberRequest(**given | {"text": " ".join(arguments.text)})
-        show(arguments, connection.call(api.REMEMBER, request))
+        show(arguments, connection.call(api.REMEMBER, api.RememberRequest(**given)))
 
 
 @command(

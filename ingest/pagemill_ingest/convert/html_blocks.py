@@ -90,7 +90,7 @@ class Renderer:
         if name == "br":
             return [Span("\n")]
         if name == "img":
-            return [Span(markup.around(markup.picture(element.get("alt")), " ", " "))]
+            return [Span(markup.around(self._image(element), " ", " "))]
         if name == "math":
             formula = element.get("alttext") or element.findtext(".//annotation") or text_of(element)
             return [Span(markup.around(markup.squeeze(formula), "$", "$"))]
@@ -103,14 +103,22 @@ class Renderer:
         text = "".join(span.text for span in spans)
         if name == "a":
             is_anchor = text.strip() in ("#", "¶", "§", "🔗", "\uf0c1")
-            text = (
-                "" if is_anchor else markup.link(text, None if "[Image" in text else self._target(element.get("href")))
-            )
+            target = None if "[Image" in text or "![" in text else self._target(element.get("href"))
+            text = "" if is_anchor else markup.link(text, target)
         elif name != "sup":
             text = markup.around(text, "~~", "~~")
         elif text.lstrip("-−").isdigit():
             text = "^" + text
         return [Span(text, bold, italic)]
+
+    def _image(self, element: Element) -> str:
+        """A link only where the page's address is known. An empty `alt` marks a decoration."""
+        description = element.get("alt")
+        source = self._url and description != "" and self._target(element.get("data-src") or element.get("src"))
+        if source and source.startswith(("http://", "https://")):
+            text = markup.squeeze(re.sub(r"[][]", " ", description or "")).removeprefix(source)
+            return "!" + markup.link(text or "image", source)
+        return markup.picture(description)
 
     def _target(self, href: str | None) -> str | None:
         if not href or href.startswith("#") or not (self._local_links or ":" in href):

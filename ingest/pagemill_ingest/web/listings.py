@@ -75,7 +75,7 @@ def _sitemap(fetched: Fetched) -> Listing:
 
 
 def _addresses(fetched: Fetched, links: Iterable[str | None]) -> list[str]:
-    found = {}
+    found: dict[str, None] = {}
     for link in filter(None, links):
         with contextlib.suppress(Invalid, ValueError):
             found[address(urljoin(fetched.url, link.strip()))] = None

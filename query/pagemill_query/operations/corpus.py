@@ -10,7 +10,7 @@ from pagemill_query.operations.collections import list_collections
 from pagemill_query.side import Reads, implements
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.api import corpus as api
-from pagemill_shared.api.operation import Download
+from pagemill_shared.api.operation import Download, Nothing
 from pagemill_shared.backends import Backends
 from pagemill_shared.errors import Conflict, Invalid
 from pagemill_shared.index.ids import passage_id, record_id
@@ -24,7 +24,7 @@ from pagemill_shared.store.records import Collection
 
 
 @implements(api.CORPUS_LIST)
-def corpus_list(reads: Reads, caller: Caller, request: object) -> api.Packs:
+def corpus_list(reads: Reads, caller: Caller, request: Nothing) -> api.Packs:
     packs = (one for one in list_collections(reads, caller, request).collections if one.kind == "pack")
     return api.Packs([api.Pack(one.name, one.version, one.license, one.documents, one.model) for one in packs])
 

@@ -78,6 +78,6 @@ CORPUS_REMOVE = Operation(
     "Remove an installed pack.",
     writes=True,
     tool=True,
-    confirm="ask",
+    confirm="type",
     **_ADMIN,
 )

@@ -1,0 +1,94 @@
+import json
+import os
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from laptop import commit_all, eventually, keys, write_tree
+from pagemill._agents.instructions import PUBLISHED, section, whole_file
+from pagemill_shared.api.registry import OPERATIONS
+from pagemill_shared.api.search import SearchRequest
+
+CLIENTS = [f"--client={client}" for client in ("claude-code", "cursor", "vscode", "windsurf", "codex")]
+SERVER = {"command": "pagemill", "args": ["mcp"]}
+THEIRS = {
+    "app.py": "def start():\n    pass\n",
+    "CLAUDE.md": "# Our rules\r\n\r\nBe brief.\r\n",
+    ".mcp.json": '{"mcpServers": {"other": {"command": "other"}}}',
+    ".vscode/mcp.json": '{\n  // keep this comment\n  "inputs": [],\n}\n',
+    ".codex/config.toml": '# and this one\nmodel = "theirs"\n',
+}
+
+
+@pytest.fixture
+def root(shell, tmp_path, name, monkeypatch):
+    monkeypatch.setitem(shell.variables, "HOME", str(tmp_path / "user"))
+    return commit_all(write_tree(tmp_path / name, THEIRS))
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts}
+
+
+def test_init_merges_into_each_clients_files_and_is_safe_to_run_twice(shell, owner, root, name, tmp_path):
+    before = snapshot(tmp_path)
+    planned = shell.json("init", *CLIENTS, "--dry-run", cwd=root)["files"]
+    assert snapshot(tmp_path) == before and name not in str(owner.get("/v1/collections"))
+    assert shell.json("init", *CLIENTS, cwd=root)["files"] == planned
+    assert keys(owner.search(name, "start"))[0] == "app.py"
+    assert json.loads((root / ".mcp.json").read_text())["mcpServers"] == {
+        "other": {"command": "other"},
+        "pagemill": SERVER,
+    }
+    for file in (root / ".cursor/mcp.json", tmp_path / "user/.codeium/windsurf/mcp_config.json"):
+        assert json.loads(file.read_text()) == {"mcpServers": {"pagemill": SERVER}}
+    codex = (root / ".codex/config.toml").read_text()
+    assert "# and this one" in codex and tomllib.loads(codex) == {
+        "model": "theirs",
+        "mcp_servers": {"pagemill": SERVER},
+    }
+    assert re.search(r'"servers".*"pagemill".*// keep this comment', (root / ".vscode/mcp.json").read_text(), re.DOTALL)
+    notes = (root / "CLAUDE.md").read_bytes().decode()
+    assert notes.startswith(THEIRS["CLAUDE.md"]) and section().replace("\n", "\r\n") in notes
+
+    after = snapshot(tmp_path)
+    assert {one["action"] for one in shell.json("init", *CLIENTS, cwd=root)["files"]} == {"unchanged"}
+    assert snapshot(tmp_path) == after
+
+
+def test_init_overwrites_nothing_without_force_and_never_a_file_that_it_cannot_read(shell, root):
+    own = {".mcp.json": '{"mcpServers": {"pagemill": {"command": "mine"}}}', ".cursor/mcp.json": "{broken"}
+    write_tree(root, own)
+    done = shell.run("init", *CLIENTS[:2], cwd=root)
+    assert done.returncode == 1 and "kept .mcp.json" in done.stdout and "failed .cursor/mcp.json" in done.stdout
+    assert {file: (root / file).read_text() for file in own} == own
+    shell.run("init", *CLIENTS[:2], "--force", cwd=root)
+    assert json.loads((root / ".mcp.json").read_text())["mcpServers"]["pagemill"] == SERVER
+    assert (root / ".cursor/mcp.json").read_text() == "{broken"
+
+
+def test_hooks_index_a_commit_and_keep_the_hook_that_was_there(shell, owner, root, name, monkeypatch):
+    hook = write_tree(root / ".git/hooks", {"post-commit": "#!/bin/sh\ntouch .git/ran\nexit 0\n"}) / "post-commit"
+    hook.chmod(0o755)
+    shell.json("init", "--hooks", cwd=root)
+    for variable, value in shell.environment().items():
+        monkeypatch.setenv(variable, value)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    commit_all(write_tree(root, {"new.md": "Ferrets nap."}))
+    assert eventually(lambda: keys(owner.search(name, "ferrets"))) == ["new.md"] and (root / ".git/ran").exists()
+
+
+def test_the_published_instructions_are_generated():
+    folder = Path(__file__).parents[2] / "agents"
+    wanted = {folder / path: whole_file(form).encode() for form, path in PUBLISHED.items()}
+    assert snapshot(folder) == wanted, "run `python scripts/agent_files.py`"
+
+
+def test_the_instructions_name_only_tools_that_are_on_by_default():
+    tools = {name for name, one in OPERATIONS.items() if one.tool and one.toolset in ("search", "code")}
+    other_words = {*SearchRequest.__struct_fields__, "lines", "exact", "possible"}
+    named = set(re.findall(r"`([a-z_]+)`", section())) - other_words
+    assert named and named <= tools
