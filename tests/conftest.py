@@ -16,6 +16,11 @@ for variable in [name for name in os.environ if name.startswith("PAGEMILL_") and
     del os.environ[variable]
 
 
+def pytest_configure(config):
+    # Libraries drop the sockets of a killed server, and the collector finds them during whichever test runs then.
+    config.addinivalue_line("filterwarnings", "default::ResourceWarning")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _models():
     download(Settings().model)

@@ -12,29 +12,34 @@ from pathlib import Path
 import httpx
 
 import pagemill
-from pagemill_shared.embedding.files import ModelFiles
+from pagemill_shared.embedding.files import ModelFiles, ModelUnavailable
 from pagemill_shared.embedding.transformer import ONNX_FILES, SAFETENSORS
 
 PAGEMILL = [sys.executable, "-P", "-m", "pagemill"]
 _HTTP = httpx.Client(timeout=150, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 
 
-def eventually(condition, seconds=90):
+def eventually(condition, seconds=90, pause=0.05):
     """The first true value of a condition."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
 def download(model):
-    """Fetch a model ahead, so that no test depends on how fast the hub is."""
-    files = ModelFiles(model)
-    files.weights(*ONNX_FILES, SAFETENSORS)
-    for file in ("1_Pooling/config.json", "sentence_bert_config.json", "config.json"):
-        files.options(file)
-    files.required("tokenizer.json")
+    """Fetch a model ahead, so that no test depends on how fast or steady the hub is."""
+
+    def fetched():
+        with contextlib.suppress(ModelUnavailable):
+            files = ModelFiles(model)
+            files.weights(*ONNX_FILES, SAFETENSORS)
+            for file in ("1_Pooling/config.json", "sentence_bert_config.json", "config.json"):
+                files.options(file)
+            return files.required("tokenizer.json")
+
+    eventually(fetched, 120, pause=3)
 
 
 def keys(answer):
@@ -120,7 +125,9 @@ class Service:
         )
 
     def tool(self, tool, /, **arguments):
-        """A tool's text."""
+        """A tool's text. A wait in it is as patient as the others here."""
+        if arguments.keys() & {"wait_for_index", "wait_for_keys"}:
+            arguments.setdefault("wait_timeout", 120)
         return ok(self.mcp("tools/call", {"name": tool, "arguments": arguments}))["result"]["content"][0]["text"]
 
     def holder(self, role, **limits):

@@ -42,6 +42,7 @@ class Connection:
         self._address = (settings.url, settings.api_key) if settings.url else None
         self._idle: list[tuple[float, http.client.HTTPConnection]] = []
         self._lock = threading.Lock()
+        self._impatient = threading.Event()
 
     def __enter__(self) -> "Connection":
         return self
@@ -54,6 +55,15 @@ class Connection:
             idle, self._idle = self._idle, []
         for _, link in idle:
             link.close()
+
+    @contextlib.contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Meanwhile, a call that waits to try again gives up."""
+        self._impatient.set()
+        try:
+            yield
+        finally:
+            self._impatient.clear()
 
     def address(self) -> tuple[str, str]:
         """The service's URL, and the key for it."""
@@ -82,7 +92,7 @@ class Connection:
     def _reply(
         self, operation: Operation[..., Q, Any], request: Q, files: Sequence[FilePart]
     ) -> Iterator[http.client.HTTPResponse]:
-        link, reply = self._answered(operation, *_encoded(operation, request, files))
+        link, reply = self._answered(operation, *_encoded(operation, request, files), _repeatable(operation, request))
         try:
             yield reply
         except (OSError, http.client.HTTPException) as error:
@@ -95,9 +105,8 @@ class Connection:
             self._idle.append((time.monotonic(), link))
 
     def _answered(
-        self, operation: Operation[..., Any, Any], target: str, body: Body
+        self, operation: Operation[..., Any, Any], target: str, body: Body, repeatable: bool
     ) -> tuple[http.client.HTTPConnection, http.client.HTTPResponse]:
-        repeatable = not operation.writes or operation.name in _REPEATABLE
         pauses, give_up = iter(_PAUSES), time.monotonic() + (_BACKLOG_PATIENCE if operation.writes else 0)
         while True:
             url, key = self.address()
@@ -124,11 +133,12 @@ class Connection:
             if moved:
                 self.close()
                 self._address = None
+            pause: float | None = None
             if error.status == 429 and time.monotonic() < give_up:
-                time.sleep(error.retry_after or 1)
-            elif (again or (moved and error.status == 401)) and (pause := next(pauses, None)):
-                time.sleep(pause)
-            else:
+                pause = error.retry_after or 1
+            elif again or (moved and error.status == 401):
+                pause = next(pauses, None)
+            if pause is None or self._impatient.wait(pause):
                 raise error
 
     def _link(self, url: str) -> http.client.HTTPConnection:
@@ -143,6 +153,12 @@ class Connection:
             return _SCHEMES[parts.scheme](parts.hostname or "", parts.port, timeout=_TIMEOUT)
         except (KeyError, ValueError, http.client.InvalidURL):
             raise Invalid(f"{url!r} is no address. Write PAGEMILL_URL as http://HOST:PORT.") from None
+
+
+def _repeatable(operation: Operation[..., Any, Any], request: object) -> bool:
+    parts = (request, *getattr(request, "documents", ()), *getattr(request, "notes", ()))
+    conditional = any(getattr(part, "expected_revision", None) is not None for part in parts)
+    return not operation.writes or (operation.name in _REPEATABLE and not conditional)
 
 
 def _refusal(url: str, reply: http.client.HTTPResponse) -> PagemillError:

@@ -1,5 +1,6 @@
 """Finding, creating and removing the collections that callers write to."""
 
+import re
 from typing import Any
 
 from pagemill_ingest.generations import new_generation
@@ -11,6 +12,9 @@ from pagemill_shared.names import check_collection_name
 from pagemill_shared.store.objects import ABSENT
 from pagemill_shared.store.records import Collection, new_id
 from pagemill_shared.store.store import config_name, race_attempts
+
+_PRIVATE = re.compile(r"memory-[0-9a-f]{24}")
+"""The name of one key's memories, which nobody else may take."""
 
 
 def chosen_model(backends: Backends, caller: Caller, model: str | None) -> str:
@@ -34,7 +38,7 @@ def create_collection(backends: Backends, name: str, model: str, **fields: Any) 
 
 def check_may_write(caller: Caller, name: str, collection: Collection | None) -> None:
     """The refusal is the same whether the collection is hidden or missing."""
-    if not (caller.sees(collection) if collection else caller.may_name(name)):
+    if not (caller.sees(collection) if collection else caller.may_name(name) and not _PRIVATE.fullmatch(name)):
         raise Forbidden(f"Your key does not cover the collection {name}. Ask an admin for one that does.")
 
 

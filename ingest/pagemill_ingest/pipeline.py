@@ -56,7 +56,8 @@ class Pipeline:
             attributes = {"collection": job.collection, "batch": job.batch}
             with tracer.start_as_current_span(job.stage, propagate.extract(marker.trace), attributes=attributes):
                 stage = self._convert if job.stage == "convert" else self._embed
-                return stage(marker, lambda: self.stopping or outranked())
+                following = stage(marker, lambda: self.stopping or outranked())
+            return following or self._sealed_meanwhile(marker)
         except Unavailable as error:
             if not self.stopping:
                 FAILURES.labels("outage").inc()
@@ -64,6 +65,11 @@ class Pipeline:
                     "job waits", extra={"collection": job.collection, "batch": job.batch, "cause": error.message}
                 )
             return None
+
+    def _sealed_meanwhile(self, marker: Marker) -> Job | None:
+        """The writer's own job was dropped while this one held the batch."""
+        current = None if marker.sealed else self._store.read(marker_name(marker.batch), Marker)
+        return Job.of(current) if current and current.sealed else None
 
     def _collection(self, marker: Marker) -> Collection | None:
         collection = self._store.collection(marker.name)

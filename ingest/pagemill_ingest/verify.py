@@ -10,13 +10,14 @@ from pagemill_shared.index.conditions import IS_RECORD, of_keys
 from pagemill_shared.index.ids import position_of, record_id, record_of, revision_of
 from pagemill_shared.index.points import Record, read_record
 from pagemill_shared.index.schema import DENSE, add_fields
+from pagemill_shared.standing import awaited
 from pagemill_shared.store.conversions import conversion_name
 from pagemill_shared.store.records import Collection, Head
 from pagemill_shared.store.store import blob_name, chunked
 
 _BATCH = 200
 _LISTED = 1000
-_UNREPAIRABLE = "its original is missing from the store: add the file again"
+_UNREPAIRABLE = "its original is missing from the store: remove it, then add the file again"
 
 
 class _Check:
@@ -26,8 +27,7 @@ class _Check:
         self.writer = IndexWriter(backends.engine, collection.live)
 
     def pending(self) -> set[str]:
-        markers = self._store.markers(self._collection)
-        return {key for marker in markers if marker.sealed and not marker.rebuild for key in marker.revisions}
+        return {key for marker in awaited(self._store.markers(self._collection)) for key in marker.revisions}
 
     def contents(self) -> set[str]:
         folders = (f"data/{self._collection.id}/{folder}/" for folder in ("blobs", "markdown"))

@@ -1,4 +1,5 @@
 import base64
+import gzip
 import hashlib
 import hmac
 import json
@@ -49,10 +50,10 @@ def test_a_damaged_archive_changes_nothing_and_a_whole_one_replaces(admin, name)
     admin.put(name, {"a.md": "saved"})
     whole = admin.send("POST", "/v1/backup", {"collections": [name]}).content
     admin.put(name, {"a.md": "later"})
-    flipped = bytearray(whole)
-    flipped[len(whole) // 2] ^= 0xFF
+    # Not a flipped byte of the gzip: now and then that unpacks to the same content.
+    altered = gzip.compress(gzip.decompress(whole).replace(b"saved", b"waved"))
     outside = b"".join(write_archive([("../escape", [b"x"])]))
-    for archive in (whole[:-30], bytes(flipped), b"not an archive", outside):
+    for archive in (whole[:-30], altered, b"not an archive", outside):
         reply = admin.send("POST", "/v1/restore", files=[("file", ("b", archive))], data={"replace": "true"})
         assert "Nothing was changed" in error(reply)[1]
     assert admin.get("/v1/document", collection=name, key="a.md")["content"] == "later"

@@ -7,7 +7,10 @@ import msgspec
 import pytest
 
 from laptop import Service, error, ok
+from pagemill_shared.access.caller import OWNER, Caller
 from pagemill_shared.api.registry import OPERATIONS
+from pagemill_shared.memories import private_name
+from pagemill_shared.names import digest
 
 LEAST_ROLE = {
     "reader": """code_languages corpus_list describe_collection diff_revisions find_collection get_batch get_gain
@@ -42,7 +45,7 @@ def ask(service, operation, collection, key="open_part.py"):
         "documents": [{"key": "new.md", "content": "x"}],
         "filter": {"path": key},
         "meta": {"team": "open"},
-        "url": "http://127.0.0.1:1/",
+        "url": f"{service.url}/nothing",
         "sha256": "0" * 64,
         "license": "MIT",
         "version": "1",
@@ -131,6 +134,21 @@ def test_a_hidden_document_is_a_missing_one_by_every_way_in(admin):
     assert user.get("/v1/collections")["collections"][0]["documents"] == 1
     assert (user.get("/v1/status")["indexed"], user.get("/v1/status")["failed"]) == (1, 0)
     assert f"{CANARY}.py" in admin.send("GET", "/v1/symbol", collection=name, name="shared").text
+
+
+@pytest.mark.parametrize("limit", [{"collections": ["a"]}, {"filter": {"team": "open"}}])
+def test_a_limited_key_cannot_count_what_is_hidden_in_the_metrics(admin, limit):
+    assert error(admin.holder("reader", **limit).send("GET", "/metrics"))[0] == "FORBIDDEN"
+
+
+def test_another_key_s_memories_cannot_be_told_from_none_or_have_their_name_taken(admin):
+    user, other = admin.holder("operator"), admin.holder("operator")
+    private = private_name(Caller("", f"key {digest(user.key)[:32]}", OWNER.grant))
+    body = {"collection": private, "documents": [{"key": "a.md", "content": "x"}]}
+    before = other.send("POST", "/v1/documents", body)
+    user.post("/v1/memory", text="The shed key is under the pot.")
+    assert user.send("GET", "/v1/status", collection=private).is_success
+    assert (before.status_code, before.text) == (403, other.send("POST", "/v1/documents", body).text)
 
 
 def test_a_filtered_key_writes_only_within_its_filter(admin):

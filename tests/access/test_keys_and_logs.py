@@ -78,7 +78,7 @@ def test_query_shapes_are_counted(admin, name):
 def test_a_support_bundle_holds_no_content_keys_addresses_or_names(laptop, tmp_path):
     (tmp_path / "payroll").mkdir()
     (tmp_path / "payroll" / "salaries.pdf").write_bytes(b"%PDF-1.7\nlemming")
-    laptop.settings |= {"embedding_api_key": "hunter2", "embedding_url": "http://models.internal"}
+    laptop.settings |= {"embedding_api_key": "hunter2", "embedding_url": "internal-models"}
     assert laptop.run("add", tmp_path / "payroll").returncode == 1
     laptop.text("diagnose", tmp_path / "bundle.json")
     text = (tmp_path / "bundle.json").read_text()

@@ -19,11 +19,13 @@ from pagemill_shared.index import server
 from pagemill_shared.index.conditions import of_keys
 from pagemill_shared.index.engine import IndexMissing
 from pagemill_shared.index.ids import passage_id, revision_of
+from pagemill_shared.index.reader import IndexReader
 from pagemill_shared.index.schema import DENSE
 from pagemill_shared.settings import DEFAULT_MODEL, Settings
 from pagemill_shared.store.directory import Directory
 from pagemill_shared.store.records import Head
 from pagemill_shared.store.store import Store
+from webserver import web_server
 
 METADATA = {
     "src/a.md": {"team": "core", "tags": ["red", "blue"], "rank": 1, "due": "2026-01-31", "open": True},
@@ -202,6 +204,20 @@ def test_an_edited_collection_ranks_like_a_fresh_one(new_index):
     scores = [{passage.key: passage.score for passage in index.search("otter heron")} for index in (fresh, edited)]
     assert list(scores[1]) == list(scores[0]) and len(scores[0]) == 3
     assert scores[1] == pytest.approx(scores[0], rel=1e-3)
+
+
+def test_with_one_copy_of_a_shard_away_a_majority_is_asked():
+    asked = []
+
+    def qdrant(request, _):
+        asked.append(request.path.partition("?")[2])
+        if asked[-1] == "consistency=all":
+            return 500, {"status": {"error": "The replica set for shard 0 does not have enough active replicas"}}
+        return 200, {"result": [], "status": "ok", "time": 0}
+
+    with web_server(qdrant) as url, contextlib.closing(server.Server(server.connect(url, "key"))) as engine:
+        assert IndexReader(engine, "index", agreed=True).records(["a.md"]) == {}
+    assert asked == ["consistency=all", "consistency=quorum"]
 
 
 @pytest.mark.skipif(not engines.OPENAPI.exists(), reason="needs Qdrant's OpenAPI document beside the repository")

@@ -2,13 +2,16 @@ import contextlib
 import io
 import os
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
 from pagemill_shared.errors import Invalid, Unavailable
 from pagemill_shared.store.directory import Directory
 from pagemill_shared.store.objects import ABSENT, Put
+from pagemill_shared.store.records import Marker
 from pagemill_shared.store.s3 import S3
+from pagemill_shared.store.store import Store
 
 
 @pytest.fixture
@@ -82,6 +85,21 @@ def test_a_file_streams_in_and_out_and_stays_open(objects, size):
     objects.upload("blobs/one", file)
     assert b"".join(objects.stream("blobs/one")) == file.getvalue()
     assert objects.stream("blobs/missing") is None
+
+
+def test_markers_are_current_and_on_s3_only_the_changed_ones_are_read_again(objects):
+    def write(name, attempts):
+        store.write(f"pending/c/{name}", Marker(collection="c", id=name, name="c", revisions={}, attempts=attempts))
+
+    store = Store(objects)
+    for name in "abc":
+        write(name, 0)
+    assert len(store.markers()) == 3
+    write("b", 1)
+    objects.delete(["pending/c/c"])
+    with mock.patch.object(objects, "get", wraps=objects.get) as get:
+        assert [(marker.id, marker.attempts) for marker in store.markers()] == [("a", 0), ("b", 1)]
+    assert ("pending/c/a" not in get.call_args.args[0]) == objects.remote
 
 
 def test_a_service_that_ignores_conditional_writes_is_refused(bucket):

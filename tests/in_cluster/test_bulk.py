@@ -34,19 +34,21 @@ def test_a_bucket_is_taken_in_and_then_only_its_changes(cluster, front, shell, n
         "old.md": "Sweep the yard.",
         "empty.md": "",
         ".env": "TOKEN=1",
+        "deploy.txt": "-----BEGIN PRIVATE KEY-----\n" + "A" * 64,
         "node_modules/left/pad.js": "pad()",
     }
-    address = f"s3://{script.BUCKET}/inbox/{name}"
+    address = f"s3://{script.BUCKET}/inbox #1/{name}"
     with contextlib.closing(cluster.s3()) as s3:
         for key, text in objects.items():
-            s3.put_object(Bucket=script.BUCKET, Key=f"inbox/{name}/{key}", Body=text.encode())
+            s3.put_object(Bucket=script.BUCKET, Key=f"inbox #1/{name}/{key}", Body=text.encode())
         report = shell.json("add", address)
         assert (report["collection"], report["added"], report["failed"]) == (name, 3, [])
-        assert {row["key"] for row in report["skipped"]} == {"empty.md", ".env", "node_modules/left/pad.js"}
+        skipped = {"empty.md", ".env", "deploy.txt", "node_modules/left/pad.js"}
+        assert {row["key"] for row in report["skipped"]} == skipped
         assert keys(front.search(name, "hinges")) == ["deep/ünï code+1.md"]
 
-        s3.put_object(Bucket=script.BUCKET, Key=f"inbox/{name}/guide.md", Body=b"Wind the clock on Mondays.")
-        s3.delete_object(Bucket=script.BUCKET, Key=f"inbox/{name}/old.md")
+        s3.put_object(Bucket=script.BUCKET, Key=f"inbox #1/{name}/guide.md", Body=b"Wind the clock on Mondays.")
+        s3.delete_object(Bucket=script.BUCKET, Key=f"inbox #1/{name}/old.md")
     report = shell.json("add", address, "--prune")
     assert [report[count] for count in ("added", "updated", "unchanged", "removed")] == [0, 1, 1, 1]
     assert shell.json("add", f"{address}/guide.md", "-c", name)["unchanged"] == 1

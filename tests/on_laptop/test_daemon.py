@@ -1,14 +1,18 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
-from laptop import Service, error, eventually, keys, write_tree
+import pagemill
+from laptop import PAGEMILL, Service, error, eventually, keys, write_tree
 from samples import pdf
+from webserver import web_server
 
 PLUGIN = """
 import os, time
@@ -18,7 +22,7 @@ def read(source):
     if source.data == b"hang":
         time.sleep(600)
     if source.data == b"crash":
-        os.abort()
+        os._exit(134)
     hoard = []
     while source.data == b"eat":
         hoard.append(b"x" * 20_000_000)
@@ -88,6 +92,48 @@ def test_limits_are_refused_with_their_names(laptop):
         parts = {"files": [("file", ("huge.txt", b"x" * 3_300_000))], "data": {"collection": "c"}}
         assert error(service.send("POST", "/v1/upload", **parts))[0] == "TOO_LARGE"
         assert "query" in error(service.send("POST", "/v1/search", {"query": "x" * 9000}))[1]
+
+
+def test_ctrl_c_ends_an_add_that_waits_out_a_backlog(laptop, tmp_path):
+    refused = []
+
+    def overloaded(request, _):
+        if not request.path.startswith("/v1/upload"):
+            return 404, {"error": {"code": "NOT_FOUND", "message": "No such collection."}}
+        while request.rfile.readline() != b"0\r\n":  # The last chunk.
+            pass
+        refused.append(request.rfile.readline())
+        return 429, {"error": {"code": "RATE_LIMITED", "message": "Busy."}}, {"Retry-After": 600}
+
+    def hear_ctrl_c():
+        """A shell's background job ignores it, and so would its children."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*PAGEMILL, "add", str(write_tree(tmp_path, {"a.md": "text"}) / "a.md"), "-c", "c"]
+    with web_server(overloaded) as url:
+        adding = subprocess.Popen(command, env=laptop.environment(url=url), preexec_fn=hear_ctrl_c)
+        try:
+            eventually(lambda: refused)
+            adding.send_signal(signal.SIGINT)
+            assert adding.wait(90) == 130
+        finally:
+            adding.kill()
+
+
+def test_a_conditional_write_whose_answer_was_lost_is_not_sent_again():
+    sent = []
+
+    def losing(_, body):
+        sent.append(body)
+        return 503, {"error": {"code": "UNAVAILABLE", "message": "The service did not answer."}}
+
+    with (
+        web_server(losing) as url,
+        pagemill.connect(url) as mill,
+        pytest.raises(pagemill.PagemillError, match="did not answer"),
+    ):
+        mill.add_document("a.md", "text", expected_revision=1, collection="c")
+    assert len(sent) == 1
 
 
 def test_a_store_of_a_newer_format_is_refused_untouched(laptop):

@@ -121,7 +121,7 @@ def test_a_schema_is_enforced_on_metadata_and_frontmatter(service, plain):
     texts = {"none.md": "x", "front.md": "---\nteam: red\n---\nx", "meta.md": "x", "wrong.md": "x"}
     rows = service.put(plain, texts, {"meta.md": {"team": "blue"}, "wrong.md": {"team": "B2"}})["documents"]
     assert ["team" in row["error"]["message"] if "error" in row else None for row in rows] == [True, None, None, True]
-    for wrong in ({"type": "thing"}, {"$ref": "http://127.0.0.1:1/x"}, {"$ref": "#"}):
+    for wrong in ({"type": "thing"}, {"$ref": f"{service.url}/healthz"}, {"$ref": "#"}):
         assert error(service.send("PUT", "/v1/schema", {"collection": plain, "schema": wrong}))[0] == "INVALID"
 
 

@@ -65,7 +65,8 @@ def test_the_sdks_client_finds_passages_prompts_and_resources(command, service, 
 
     async def work(client):
         assert client.protocol_version == revision
-        found = await client.call_tool("search", {"collection": plain, "query": "egret", "wait_for_keys": list(files)})
+        asked = {"collection": plain, "query": "egret", "wait_for_keys": list(files), "wait_timeout": 120}
+        found = await client.call_tool("search", asked)
         assert all(f"egret {kind}" in found.content[0].text for kind in ("pdf", "docx", "epub", "eml"))
         assert found.structured_content is None
         assert f"pagemill://{plain}" in [str(resource.uri) for resource in (await client.list_resources()).resources]

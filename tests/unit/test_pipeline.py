@@ -2,14 +2,17 @@
 
 import errno
 import os
+import shutil
 from unittest import mock
 
+import msgspec
 import pytest
 
 from pagemill_ingest.accept import accept
 from pagemill_ingest.changes import Changes
 from pagemill_ingest.collections import create_collection
 from pagemill_ingest.convert_stage import ConvertStage
+from pagemill_ingest.generations import mark_pending
 from pagemill_ingest.index_writer import IndexWriter
 from pagemill_ingest.pipeline import Pipeline
 from pagemill_ingest.prepare import prepare
@@ -18,13 +21,18 @@ from pagemill_ingest.queues import Job
 from pagemill_ingest.side import Writes
 from pagemill_ingest.sweep import Sweep
 from pagemill_ingest.verify import verify_collection
+from pagemill_query.operations.collections import wait_for_index
 from pagemill_query.search.run import search
 from pagemill_query.side import Reads
 from pagemill_shared.access.caller import OWNER
+from pagemill_shared.api.collections import WaitRequest
 from pagemill_shared.api.search import SearchRequest
 from pagemill_shared.backends import Backends
 from pagemill_shared.errors import Unavailable
+from pagemill_shared.index import edge
+from pagemill_shared.index.schema import create_index
 from pagemill_shared.settings import Settings
+from pagemill_shared.store.store import marker_name
 
 
 class HeldQueue(list):
@@ -128,3 +136,59 @@ def test_a_full_disk_is_named_and_harms_nothing(mill):
         mill.write(a="lost")
     assert mill.store.heads(mill.collection, ["a"])["a"].text == "kept"
     assert (mill.found("kept"), os.listdir(f"{mill.backends.settings.home}/store/.incoming")) == (["kept"], [])
+
+
+def test_a_batch_that_is_sealed_under_its_worker_goes_on_without_a_sweep(mill):
+    mill.write(a="vole")
+    [sealed], real = mill.store.markers(), ConvertStage._prepare
+    mill.store.write(marker_name(sealed.batch), msgspec.structs.replace(sealed, sealed=False))
+
+    def sealing(stage, head):
+        mill.store.write(marker_name(sealed.batch), sealed)
+        return real(stage, head)
+
+    with mock.patch.object(ConvertStage, "_prepare", sealing):
+        following = mill.pipeline.run(Job.of(sealed))
+    assert following == Job.of(sealed)
+    assert (mill.pipeline.run(following), mill.store.markers()) == (None, [])
+
+
+def test_an_index_that_is_deleted_while_open_cannot_pass_for_its_own_rebuild(mill, tmp_path):
+    mill.write(a="shrew")
+    mill.finish()
+    shutil.rmtree(tmp_path / "index")
+    assert mill.backends.engine.names() == []
+    mark_pending(mill.store, mill.collection, mill.store.all_heads(mill.collection))
+    mill.finish()
+    assert len(mill.store.markers()) == 1
+    create_index(mill.backends.engine, mill.collection.live, mill.backends.settings)
+    mill.finish()
+    assert mill.found("shrew") == ["shrew"]
+
+
+def test_two_who_make_one_lost_index_keep_what_a_worker_wrote_in_between(mill):
+    engine, live = mill.backends.engine, mill.collection.live
+    mill.write(a="marten")
+    engine.drop(live.index)
+    with mock.patch.object(engine, "flush"):
+        create_index(engine, live, mill.backends.settings)
+    mill.writer.commit([mill.prepared("a")])
+    create_index(engine, live, mill.backends.settings)
+    assert mill.found("marten") == ["marten"]
+
+
+def test_only_so_many_indexes_stay_open_and_a_closed_one_loses_nothing(mill, monkeypatch):
+    monkeypatch.setattr(edge, "_OPEN_SHARDS", 2)
+    mill.write(a="polecat")
+    mill.writer.commit([mill.prepared("a")])
+    for name in "xy":
+        create_collection(mill.backends, name, "none")
+    assert mill.collection.live.index not in mill.backends.engine._shards
+    assert (mill.found("polecat"), len(mill.backends.engine._shards)) == (["polecat"], 2)
+
+
+def test_a_wait_does_not_give_away_the_id_of_another_s_batch(mill):
+    batch, reads = mill.write(a="ermine").batch, Reads(mill.backends)
+    before = wait_for_index(reads, OWNER, WaitRequest("c", timeout=0)).before
+    assert wait_for_index(reads, OWNER, WaitRequest("c", timeout=0, before=before)).pending == 1
+    assert batch[-10:] not in before

@@ -7,6 +7,7 @@ from typing import Any
 
 from pagemill._adding.files import File, Haul
 from pagemill._adding.report import Reason
+from pagemill._adding.sending import Unwanted
 from pagemill._adding.skipping import START_BYTES, reason_to_skip, skips_folder
 from pagemill_shared.errors import Invalid, NotFound
 from pagemill_shared.metadata import Metadata, timestamp
@@ -67,6 +68,6 @@ def _read(client: Any, bucket: str, name: str) -> Iterator[bytes]:
         with contextlib.closing(body):
             start = body.read(START_BYTES)
             if (reason := reason_to_skip(name, start, named=True)) and reason != "empty":
-                raise Invalid(f"{reason}, so it was not sent. Move it out of the prefix.")
+                raise Unwanted(reason)
             yield start
             yield from body.iter_chunks(1 << 20)

@@ -38,6 +38,10 @@ class Options:
     """The (collection, key) of every file of earlier runs with these options. They are pruned even without `prune`."""
 
 
+class Unwanted(Invalid):
+    """Raised by a file's reader that learns from its first bytes that it is to be skipped."""
+
+
 class _Unreadable(Exception):
     def __init__(self, file: File, cause: Exception) -> None:
         self.file, self.cause = file, cause
@@ -86,6 +90,10 @@ class Sending:
         try:
             list(pool.map(partial(self._upload, known, len(changed)), _batches(changed)))
             list(pool.map(self._delete, gone))
+        except KeyboardInterrupt:
+            with self.connection.impatient():  # Or an upload that got 429 would hold us for an hour.
+                pool.shutdown(cancel_futures=True)
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
         if hauls[-1].commit and (files or known):
@@ -146,6 +154,8 @@ class Sending:
             self._lost.add(file.key)
             if isinstance(cause, FileNotFoundError):
                 self.report.skipped.append(Reason(file.key, "vanished"))
+            elif isinstance(cause, Unwanted):
+                self.report.skipped.append(Reason(file.key, cause.message))
             else:
                 reason = f"cannot be read: {cause.strerror}" if isinstance(cause, OSError) else str(cause)
                 self.report.failed.append(Reason(file.key, reason))
@@ -173,15 +183,12 @@ class Sending:
                 if row.error:
                     self.report.failed.append(Reason(row.key, row.error.message))
                     self._lost.add(row.key)
+                elif row.key not in known:
+                    self.report.added += 1
+                elif row.unchanged:
+                    self.report.unchanged += 1
                 else:
-                    count = (
-                        "unchanged"
-                        if row.unchanged and row.key in known
-                        else "updated"
-                        if row.key in known
-                        else "added"
-                    )
-                    setattr(self.report, count, getattr(self.report, count) + 1)
+                    self.report.updated += 1
             self._sent += size
             self.progress("sending", self._sent, total)
 

@@ -15,7 +15,7 @@ from pagemill_shared.index.ids import record_id
 from pagemill_shared.index.points import Record
 from pagemill_shared.metadata import as_text, flatten
 from pagemill_shared.standing import awaited, unconverted
-from pagemill_shared.store.records import Collection
+from pagemill_shared.store.records import Collection, moment_of
 
 _FAILURES_LISTED = 100
 _DESCRIBED_DOCUMENTS = 1000
@@ -100,15 +100,15 @@ def get_indexing_status(reads: Reads, caller: Caller, request: api.StatusRequest
 def wait_for_index(reads: Reads, caller: Caller, request: api.WaitRequest) -> api.Waited:
     backends, deadline = reads.backends, time.monotonic() + request.timeout
     collection = backends.collection(caller, request.collection)
-    markers = [
-        one for one in awaited(backends.store.markers(collection)) if not request.before or one.id <= request.before
-    ]
+    markers = awaited(backends.store.markers(collection))
+    # A moment, and not a marker's id, which would open the report of someone else's batch.
+    before = request.before or max((moment_of(marker.id) for marker in markers), default="")
+    markers = [marker for marker in markers if moment_of(marker.id) <= before]
     dense = request.until == "indexed" and collection.live.embeds
     if dense and markers:
         backends.models.embedder(collection.live.model)  # Without it the wait would never end.
     left = wait_for_markers(backends, markers, dense, deadline)
     pending = sum(len(marker.revisions) for marker in left)
-    before = request.before or max((marker.id for marker in markers), default="")
     return api.Waited(min(pending, 1) if caller.filter else pending, before)
 
 

@@ -42,7 +42,9 @@ def build_app(
         return json_response({"ready": True})
 
     async def metrics(request: Request) -> Response:
-        await caller_of(door, request)
+        caller = await caller_of(door, request)
+        if caller.filter or caller.grant.collections is not None:
+            raise Forbidden("Metrics count every document, so they need a key for all collections, with no filter.")
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     async def protected_resource(request: Request) -> Response:

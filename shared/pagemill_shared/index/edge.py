@@ -22,6 +22,8 @@ _COMPLETE = "complete"
 _DELETES_AT_ONCE = 2000
 # Edge maps its files into memory, where a full disk is a crash and not an error.
 _RESERVE_BYTES = 128 << 20
+# Each takes over a hundred memory maps, of which Linux gives a process 65,530.
+_OPEN_SHARDS = 256
 
 
 class Edge:
@@ -59,6 +61,7 @@ class Edge:
         if not (folder / _COMPLETE).exists():
             raise IndexMissing(name)
         self._check_space()
+        self._make_room()
         try:
             self._shards[name] = edge.EdgeShard.load(str(folder))
         except Exception as error:
@@ -67,20 +70,46 @@ class Edge:
             raise IndexMissing(name) from error
         return self._shards[name]
 
+    def _make_room(self) -> None:
+        """Close the shards that were opened first, but none that is in use."""
+        for name in list(self._shards):
+            if len(self._shards) < _OPEN_SHARDS:
+                return
+            if (lock := self._lock(name)).acquire(blocking=False):
+                if name not in self._new:
+                    self._close(name)
+                lock.release()
+
+    def _close(self, name: str) -> None:
+        if shard := self._shards.pop(name, None):
+            with contextlib.suppress(Exception):  # Its files may be gone. If not, its log holds what was not flushed.
+                shard.close()
+
     def _check_space(self) -> None:
         if self._root.exists() and shutil.disk_usage(self._root).free < _RESERVE_BYTES:
             raise Unavailable(f"The disk of {self._root} is full. Free some space: nothing stored is harmed.")
 
     def names(self) -> list[str]:
-        return sorted(marker.parent.name for marker in self._root.glob(f"*/{_COMPLETE}"))
+        names = sorted(marker.parent.name for marker in self._root.glob(f"*/{_COMPLETE}"))
+        # A shard outlives its deleted folder, and would tell the rebuild that there is nothing to do.
+        for name in set(self._shards).difference(names):
+            with self._lock(name):
+                if not self._exists(name):
+                    self._close(name)
+        return names
+
+    def _exists(self, name: str) -> bool:
+        folder = self._folder(name)
+        return (folder / _COMPLETE).exists() or (name in self._new and folder.exists())
 
     def create(self, name: str, config: Json) -> None:
         folder = self._folder(name)
         with self._lock(name):
-            if (folder / _COMPLETE).exists():
+            if self._exists(name):
                 return
             self._check_space()
             self.drop(name)
+            self._make_room()
             folder.mkdir(parents=True)
             self._shards[name] = edge.EdgeShard.create(str(folder), shapes.config(config))
             self._new.add(name)
@@ -99,9 +128,8 @@ class Edge:
     def drop(self, name: str) -> None:
         folder = self._folder(name)
         with self._lock(name):
-            if shard := self._shards.pop(name, None):
-                with contextlib.suppress(Exception):  # Its files may be gone already.
-                    shard.close()
+            self._close(name)
+            self._new.discard(name)
             (folder / _COMPLETE).unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -163,8 +191,8 @@ class Edge:
     def close(self) -> None:
         self._closed = True
         for name in list(self._shards):
-            with self._lock(name), contextlib.suppress(Exception):  # The log replays whatever was not flushed.
-                self._shards.pop(name).close()
+            with self._lock(name):
+                self._close(name)
 
 
 def _hits(shard: edge.EdgeShard, request: edge.QueryRequest) -> list[Hit]:

@@ -2,8 +2,8 @@
 
 import contextlib
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import httpx
 import msgspec
@@ -15,6 +15,7 @@ from pagemill_shared.errors import Invalid, Unavailable
 from pagemill_shared.index.engine import Hit, IndexMissing, Json, Point, PointMissing
 from pagemill_shared.index.ids import from_uuid
 
+T = TypeVar("T")
 _MAX_REQUEST_BYTES = 16 << 20  # Qdrant refuses 32 MiB.
 _ORDERED: Json = {"wait": True, "ordering": models.WriteOrdering.STRONG}
 
@@ -74,38 +75,40 @@ class Server:
     def query(self, name: str, searches: Sequence[Json], *, agreed: bool = False) -> list[list[Hit]]:
         requests = [models.QueryRequest(**search) for search in searches]
         with _explained(name), _unless("Not existing vector name", "is not found in the collection"):
-            replies = self._client.query_batch_points(name, requests, consistency=_consistency(agreed))
+            replies = _read(agreed, self._client.query_batch_points, name, requests)
             return [[(from_uuid(str(hit.id)), hit.score) for hit in reply.points] for reply in replies]
         return [self.query(name, [search], agreed=agreed)[0] for search in searches] if len(searches) > 1 else [[]]
 
     def retrieve(self, name: str, request: Json, *, agreed: bool = False) -> list[Point]:
         with _explained(name):
-            records = self._client.retrieve(
-                name, request["ids"], request["with_payload"], request["with_vector"], consistency=_consistency(agreed)
+            records = _read(
+                agreed, self._client.retrieve, name, request["ids"], request["with_payload"], request["with_vector"]
             )
         return [_point(record) for record in records]
 
     def scroll(self, name: str, request: Json, *, agreed: bool = False) -> tuple[list[Point], int | None]:
         with _explained(name):
-            records, following = self._client.scroll(
+            records, following = _read(
+                agreed,
+                self._client.scroll,
                 name,
                 _filter(request),
                 limit=request["limit"],
                 offset=request.get("offset"),
                 with_payload=request["with_payload"],
-                consistency=_consistency(agreed),
             )
         return [_point(record) for record in records], None if following is None else from_uuid(str(following))
 
     def facet(self, name: str, request: Json, *, agreed: bool = False) -> list[tuple[Any, int]]:
         with _explained(name):
-            reply = self._client.facet(
+            reply = _read(
+                agreed,
+                self._client.facet,
                 name,
                 request["key"],
                 _filter(request),
                 limit=request["limit"],
                 exact=request.get("exact", False),
-                consistency=_consistency(agreed),
             )
         return [(hit.value, hit.count) for hit in reply.hits if hit.count]
 
@@ -131,8 +134,16 @@ def _within_limit(operations: Sequence[Json]) -> Iterator[Sequence[Json]]:
     yield from _within_limit(operations[len(operations) // 2 :])
 
 
-def _consistency(agreed: bool) -> models.ReadConsistencyType | None:
-    return models.ReadConsistencyType.ALL if agreed else None
+def _read(agreed: bool, ask: Callable[..., T], *given: Any, **named: Any) -> T:
+    """`all` fails while any copy is away. Writes need a majority, so then a majority is asked."""
+    if not agreed:
+        return ask(*given, **named)
+    try:
+        return ask(*given, **named, consistency=models.ReadConsistencyType.ALL)
+    except UnexpectedResponse as error:
+        if (error.status_code or 0) < 500:
+            raise
+    return ask(*given, **named, consistency=models.ReadConsistencyType.QUORUM)
 
 
 def _filter(request: Json) -> models.Filter | None:

@@ -22,6 +22,8 @@ class Put(NamedTuple):
 class Listed(NamedTuple):
     name: str
     modified: float
+    tag: str = ""
+    """Where a listing tells it for nothing."""
 
 
 class Objects(Protocol):

@@ -19,8 +19,13 @@ def new_id() -> str:
     return f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(5)}"
 
 
+def moment_of(identifier: str) -> str:
+    """The part that orders it."""
+    return identifier[:11]
+
+
 def made_at(identifier: str) -> float:
-    return int(identifier[:11], 16) / 1000
+    return int(moment_of(identifier), 16) / 1000
 
 
 class Generation(Struct, kw_only=True):

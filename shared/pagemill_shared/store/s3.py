@@ -7,7 +7,6 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, TypeVar
-from urllib.parse import urlsplit
 
 import boto3
 from boto3.exceptions import Boto3Error
@@ -59,11 +58,12 @@ def _add_md5(request: Any, **_: Any) -> None:
 
 def split_s3_url(url: str) -> tuple[str, str]:
     """The bucket, and a prefix that is empty or ends in `/`."""
-    parts = urlsplit(url)
-    if parts.scheme != "s3" or not parts.netloc:
+    scheme, _, rest = url.partition("://")  # Not urlsplit: `#` and `?` are ordinary in an object's name.
+    bucket, _, path = rest.partition("/")
+    if scheme.lower() != "s3" or not bucket:
         raise Invalid(f"{url!r} is no S3 address. Write it as s3://bucket/prefix.")
-    prefix = parts.path.strip("/")
-    return parts.netloc, prefix and f"{prefix}/"
+    prefix = path.strip("/")
+    return bucket, prefix and f"{prefix}/"
 
 
 class S3:
@@ -150,7 +150,8 @@ class S3:
             for page in pages.paginate(Bucket=self._bucket, Prefix=self._prefix + prefix):
                 for entry in page.get("Contents", []):
                     if not entry["Key"].endswith("/"):
-                        yield Listed(entry["Key"].removeprefix(self._prefix), entry["LastModified"].timestamp())
+                        name = entry["Key"].removeprefix(self._prefix)
+                        yield Listed(name, entry["LastModified"].timestamp(), entry.get("ETag", ""))
 
 
 class _KeptOpen:

@@ -64,6 +64,7 @@ def race_attempts() -> Iterator[int]:
 class Store:
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
+        self._markers_seen: dict[str, dict[str, tuple[Marker, str]]] = {}
 
     def check_format(self, *, create: bool) -> None:
         found = self.read("format.json", dict[str, int])
@@ -148,11 +149,18 @@ class Store:
         if head.blob is None:
             return iter([(head.text or "").encode()])
         if (chunks := self.objects.stream(blob_name(collection, head.blob))) is None:
-            raise NotFound(f"The content of {head.key} is missing from the store. Add the file again.")
+            raise NotFound(f"The content of {head.key} is missing from the store. Remove it, then add the file again.")
         return chunks
 
     def markers(self, collection: Collection | None = None) -> list[Marker]:
-        return list(self.read_all(f"pending/{collection.id}/" if collection else "pending/", Marker))
+        """As they are now. Sweeps and searches ask all through a bulk load, so only the changed ones are read again."""
+        prefix = f"pending/{collection.id}/" if collection else "pending/"
+        tags = {listed.name: listed.tag for listed in self.objects.scan(prefix)}
+        seen = self._markers_seen.get(prefix, {})
+        changed = [name for name, tag in tags.items() if name not in seen or seen[name][1] != tag]
+        read = seen | dict(zip(changed, self.read_tagged(changed, Marker), strict=True))
+        current = self._markers_seen[prefix] = {name: found for name in tags if (found := read[name])}
+        return [marker for marker, _ in current.values()]
 
 
 def open_store(settings: Settings, *, writes: bool) -> Store:
