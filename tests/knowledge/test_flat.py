@@ -5,6 +5,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from laptop import PAGEMILL, Laptop, commit_all, keys, write_tree
+from pagemill._flat.index import build
 
 DOCS = {
     "docs/keys.md": "# Signing keys\n\nIntro.\n\n## Rotation\n\nRotate the signing key every month.\n",
@@ -76,3 +77,20 @@ def test_mcp_serves_a_flat_index(offline, repository):
 
     found, opened = anyio.run(ask)
     assert "docs/new.md" in found and "every month" in opened and "Intro" not in opened
+
+
+def test_another_file_named_as_the_index_is_not_written_over(offline, repository):
+    write_tree(repository, {"mine.json": "{}"})
+    for words in (["search", "key"], ["build", "docs"]):
+        done = offline.run("flat", *words, "--index", "mine.json", cwd=repository)
+        assert done.returncode == 1 and "not a flat index" in done.stderr
+    assert (repository / "mine.json").read_text() == "{}"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_doc_in_another_encoding_gives_the_same_index(tmp_path, encoding):
+    def indexed(saved_as):
+        write_tree(tmp_path, {"a.md": "# Greetings\n\nWe send these from the café in Köln.\n".encode(saved_as)})
+        return build(tmp_path / "index.json", ["."]).encoded()
+
+    assert indexed(encoding) == indexed("utf-8")

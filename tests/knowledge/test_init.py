@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from laptop import commit_all, eventually, keys, write_tree
+from laptop import commit_all, eventually, git, keys, write_tree
 from pagemill._agents.instructions import PUBLISHED, section, whole_file
+from pagemill._agents.setup import apply, client_edits, hook_edits
 from pagemill_shared.api.registry import OPERATIONS
 from pagemill_shared.api.search import SearchRequest
 
@@ -79,6 +80,36 @@ def test_hooks_index_a_commit_and_keep_the_hook_that_was_there(shell, owner, roo
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     commit_all(write_tree(root, {"new.md": "Ferrets nap."}))
     assert eventually(lambda: keys(owner.search(name, "ferrets"))) == ["new.md"] and (root / ".git/ran").exists()
+
+
+def applied(edits, root):
+    return {(one := apply(edit, root, force=False, dry_run=False)).path: one.action for edit in edits}
+
+
+@pytest.mark.parametrize("text", ["// none yet", '{"mcpServers": null}', '{"mcpServers": []}', "\ufeff{}\r\n"])
+def test_settings_with_no_servers_yet_gain_the_entry(tmp_path, text):
+    file = write_tree(tmp_path, {".mcp.json": text}) / ".mcp.json"
+    assert applied(client_edits(tmp_path, ["claude-code"]), tmp_path)[".mcp.json"] == "updated"
+    assert json.loads(file.read_text("utf-8-sig").removeprefix("// none yet")) == {"mcpServers": {"pagemill": SERVER}}
+
+
+def test_the_users_own_bytes_stay_as_they_were_saved(tmp_path):
+    own = "\ufeff# Rules\r\nmixed\nendings\r\n".encode()
+    applied(client_edits(write_tree(tmp_path, {"AGENTS.md": own}), []), tmp_path)
+    assert (tmp_path / "AGENTS.md").read_bytes().startswith(own + b"\r\n<!-- pagemill:begin -->\r\n")
+
+
+def test_hooks_go_only_where_git_will_run_them_for_this_repository_alone(tmp_path):
+    root = commit_all(write_tree(tmp_path / "repository", THEIRS))
+    hooks = {"post-commit": "echo bare\n", "post-merge": "#!/bin/sh", "post-checkout": "#!/bin/python\n"}
+    folder = write_tree(root / ".git/hooks", hooks | {"post-rewrite": "#!/bin/sh\necho disabled\n"})
+    for name in hooks:
+        (folder / name).chmod(0o755)
+    assert list(applied(hook_edits(root, None), root).values()) == ["failed", "updated", "updated", "failed"]
+    assert (folder / "post-commit").read_text().endswith("# pagemill:end\necho bare\n")
+    git(root, "config", "core.hooksPath", str(tmp_path / "everyones"))
+    assert set(applied(hook_edits(root, "one"), root).values()) == {"failed"}
+    assert not (tmp_path / "everyones").exists()
 
 
 def test_the_published_instructions_are_generated():

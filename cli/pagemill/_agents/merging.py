@@ -14,7 +14,8 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _MEMBER = re.compile(rf"\s*,?\s*({_STRING})\s*:\s*")
-_SHELL = re.compile(r"#!.*\b(ba|da|z|k)?sh\b.*\n")
+# Git hands a script with no `#!` line to the shell.
+_SHELL = re.compile(r"#!.*\b(a|ba|da|z|k)?sh\b.*\n|(?!#!)")
 
 
 def _differs(what: str) -> Conflict:
@@ -35,7 +36,7 @@ def markdown_section(body: str, text: str, force: bool) -> str:
 def hook_lines(line: str, text: str, force: bool) -> str:
     """They go first, since the script may end in `exit` or `exec`."""
     block, text = f"# pagemill:begin\n{line}\n# pagemill:end", text or "#!/bin/sh\n"
-    if not (opening := _SHELL.match(text)):
+    if "\0" in text or not (opening := _SHELL.match(text if "\n" in text else f"{text}\n")):
         raise Invalid(f"it is no shell script; have it run: {line}")
     return _replaced(block, text, force) or f"{opening[0]}{block}\n{text[opening.end() :]}"
 
@@ -67,20 +68,24 @@ def toml_server(entry: dict[str, Any], text: str, force: bool) -> str:
 
 def json_server(section: str, entry: dict[str, Any], text: str, force: bool) -> str:
     """The text is spliced, not written again: editors allow comments in these files."""
-    text = text if text.strip() else "{}\n"
+    if not _blanked(_COMMENT, text).strip():
+        text = f"{text.rstrip()}\n{{}}\n".lstrip()
     plain = _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
     try:
-        servers = json.loads(plain).get(section, {})
-        found = servers.get("pagemill")
-    except (ValueError, AttributeError) as error:
-        raise Invalid(f"it cannot be read ({error}); correct it") from None
-    if found == entry:
+        settings = json.loads(plain)
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"it is not valid JSON ({error}); correct it") from None
+    if not isinstance(settings, dict) or not isinstance(servers := settings.get(section) or {}, dict):
+        raise Invalid(f'it should be an object with the servers by name under "{section}"; correct it')
+    if (found := servers.get("pagemill")) == entry:
         return text
     if found is not None and not force:
         raise _differs("pagemill entry")
     top = plain.index("{")
     if not (span := dict(_members(plain, top)).get(section)):
         return _with_member(text, plain, top, section, {"pagemill": entry}, 1)
+    if plain[span[0]] != "{":  # null, or an empty list
+        return text[: span[0]] + _formatted({"pagemill": entry}, 1) + text[span[1] :]
     if own := dict(_members(plain, span[0])).get("pagemill"):
         return text[: own[0]] + _formatted(entry, 2) + text[own[1] :]
     return _with_member(text, plain, span[0], "pagemill", entry, 2)

@@ -1,7 +1,10 @@
 """The files that each client reads, and bringing them up to date."""
 
+import codecs
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -53,7 +56,28 @@ def hook_edits(root: Path, collection: str | None) -> Iterator[Edit]:
     folder = root / git(root, "rev-parse", "--git-path", "hooks", required=True)
     named = f" -c {collection}" if collection else ""
     line = f"(pagemill add . --prune --wait none{named} </dev/null >/dev/null 2>&1 &)"
-    return (Edit(folder / name, partial(merging.hook_lines, line), executable=True) for name in _HOOKS)
+    own = (root, (root / git(root, "rev-parse", "--git-common-dir", required=True)).resolve())
+
+    def merge(text: str, force: bool) -> str:
+        # There the line would index every repository, and with -c prune this one's files from its collection.
+        if not any(folder.resolve().is_relative_to(place) for place in own):
+            raise Invalid("other repositories may share this core.hooksPath; keep fresh with `pagemill add --watch .`")
+        return merging.hook_lines(line, text, force)
+
+    return (Edit(folder / name, merge, executable=True) for name in _HOOKS)
+
+
+def _saved_like(stored: bytes, text: str) -> bytes:
+    """A byte order mark stays, and so does the ending of each line around the change."""
+    mark = codecs.BOM_UTF8 * stored.startswith(codecs.BOM_UTF8)
+    old, new = stored.removeprefix(mark).splitlines(keepends=True), text.encode().splitlines(keepends=True)
+    ending = b"\r\n" if 2 * stored.count(b"\r\n") > stored.count(b"\n") else b"\n"
+    lines = [line.replace(b"\n", ending) for line in new]
+    shared = min(len(old), len(new))
+    for places in (range(shared), range(-1, -shared - 1, -1)):
+        for at in takewhile(lambda at: old[at].replace(b"\r\n", b"\n") == new[at], places):
+            lines[at] = old[at]
+    return mark + b"".join(lines)
 
 
 def apply(edit: Edit, root: Path, *, force: bool, dry_run: bool) -> Edited:
@@ -63,16 +87,21 @@ def apply(edit: Edit, root: Path, *, force: bool, dry_run: bool) -> Edited:
         if inside and not path.is_relative_to(root):
             raise Invalid("it links to a file outside the repository; edit that one yourself")
         existed = path.exists()
-        before = path.read_bytes().decode("utf-8-sig") if existed else ""
-        after = edit.merge(before.replace("\r\n", "\n"), force)
-        if after == before.replace("\r\n", "\n"):
+        stored = path.read_bytes() if existed else b""
+        before = stored.decode("utf-8-sig").replace("\r\n", "\n")
+        after = edit.merge(before, force)
+        if edit.executable and existed and not os.access(path, os.X_OK):
+            raise Invalid("git ignores it, since it is not executable; `chmod +x` or delete it")
+        if after == before:
             return Edited(shown, "unchanged")
         if not dry_run:
-            replace_file(path, (after.replace("\n", "\r\n") if "\r\n" in before else after).encode())
+            replace_file(path, _saved_like(stored, after))
             if edit.executable and not existed:
                 path.chmod(0o755)
     except Conflict as error:
         return Edited(shown, "kept", error.message)
-    except (Invalid, OSError, UnicodeError) as error:
+    except UnicodeError:
+        return Edited(shown, "failed", "it is not UTF-8 text; save it as that")
+    except (Invalid, OSError) as error:
         return Edited(shown, "failed", str(error))
     return Edited(shown, "updated" if existed else "created")

@@ -26,7 +26,8 @@ def build(arguments: Arguments) -> None:
     if missing := [path for path in arguments.paths if not os.path.exists(path)]:
         raise NotFound(f"There is no file or folder {missing[0]}. Check the path.")
     paths = [Path(os.path.relpath(Path(path).resolve(), file.parent.resolve())).as_posix() for path in arguments.paths]
-    index = flat.build(file, paths or flat.covered_paths(flat.read_stored(file) if file.exists() else b""))
+    stored = flat.read_stored(file) if file.exists() else b""
+    index = flat.build(file, paths or flat.covered_paths(stored))
     try:
         index.save()
     except OSError as error:
@@ -51,7 +52,7 @@ def search(arguments: Arguments) -> None:
 
     index, stale = flat.repaired(flat.locate(arguments.index))
     if stale:
-        remark(f"{index.file.name} was out of date, and was rebuilt.")
+        remark(f"{index.file.name} was out of date, and was rebuilt from {', '.join(f'`{p}`' for p in index.paths)}.")
     show(arguments, ranking.search(index, " ".join(arguments.query), arguments.k))
 
 
@@ -70,5 +71,6 @@ def check(arguments: Arguments) -> int:
     elif fresh:
         say(f"{file.name} is up to date.")
     else:
-        say("\n".join([f"{file.name} is out of date. Run `pagemill flat build`.", *stale[:20]]))
+        more = [f"and {len(stale) - 20} more"] * (len(stale) > 20)
+        say("\n".join([f"{file.name} is out of date. Run `pagemill flat build`.", *stale[:20], *more]))
     return 0 if fresh else 1

@@ -22,6 +22,7 @@ FILE_NAME = "pagemill-flat.json"
 _FORMAT = f"1.{ANALYSER}"
 _EXTENSIONS = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _PATHS = re.compile(rb'^"paths":(\[.*\]),\r?$', re.MULTILINE)
+_OURS = re.compile(rb'"format":\s*"[\w.]+",\s*"paths":|"terms":.*"crc":\d')
 
 
 class Entry(Struct):
@@ -73,10 +74,16 @@ def locate(given: str | None) -> Path:
 
 
 def read_stored(file: Path) -> bytes:
+    """What is read here may be written over, so a file of another name must show that it is an index."""
     try:
-        return file.read_bytes()
+        stored = file.read_bytes()
+    except FileNotFoundError:
+        raise NotFound(f"There is no flat index {file}. Make it with `pagemill flat build`.") from None
     except OSError as error:
-        raise NotFound(f"Cannot read {file}: {error.strerror}. Make it with `pagemill flat build`.") from None
+        raise Invalid(f"Cannot read {file}: {error.strerror}. Name the index's file with --index.") from None
+    if file.name != FILE_NAME and stored.strip() and not _OURS.search(stored):
+        raise Invalid(f"{file} is not a flat index, and was left alone. Name another file, or delete this one.")
+    return stored
 
 
 def covered_paths(stored: bytes) -> list[str]:
@@ -135,12 +142,21 @@ def _texts(root: Path, paths: list[str]) -> Iterator[tuple[str, str]]:
                 continue
             try:
                 with open(name, "rb", buffering=0) as opened:
-                    text = opened.readall().decode("utf-8-sig", "replace")
+                    text = _decoded(opened.readall())
             except OSError as error:
                 raise Invalid(f"Cannot read {relative}: {error.strerror}. Check its permissions.") from None
             if "\0" not in text and text.strip():
                 key = unicodedata.normalize("NFC", os.fsencode(relative).decode(errors="backslashreplace"))
                 yield key, text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(data: bytes) -> str:
+    if b"\0" not in data:
+        with contextlib.suppress(UnicodeError):
+            return data.decode("utf-8-sig")
+    from pagemill_ingest.convert.decoding import decode  # Slow to import, and seldom needed.
+
+    return decode(data)
 
 
 def _walk(root: Path, path: str) -> Iterator[str]:

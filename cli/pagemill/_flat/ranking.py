@@ -44,7 +44,8 @@ def search(
         if passages and budget and sum(one.tokens for one in passages) + passage.tokens > budget:
             break
         passages.append(passage)
-    notes = [] if passages else ["No document has these words. A flat index knows keywords only: try others."]
+    why_empty = "No document has these words. A flat index knows keywords only: try others."
+    notes = [] if passages else ["Nothing matched with this filter. Loosen it." if scores else why_empty]
     return Passages(passages=passages, total=len(passages), context_truncated=len(passages) < len(best), notes=notes)
 
 
