@@ -46,6 +46,8 @@ def test_later_exports_keep_the_folder_in_step_and_spare_what_a_person_wrote(she
     owner.put(name, dict.fromkeys(("same.md", "changed.md", "old/gone.md", "edited.md"), "first"))
     shell.json("export", tmp_path, "-c", name)
     write_tree(tmp_path, {"mine.md": "my own", "edited.md": "my edit"})
+    for file in (tmp_path / "same.md", tmp_path / "changed.md"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     owner.put(name, {"changed.md": "second", "edited.md": "second"})
     ok(owner.send("DELETE", "/v1/documents", collection=name, key="old/gone.md"))
     done = shell.run("export", tmp_path, "-c", name, "--json")
@@ -69,14 +71,15 @@ def test_an_export_does_not_write_through_a_link(shell, owner, name, tmp_path):
 
 
 def test_linked_images_are_kept_and_exported_beside_their_markdown(shell, owner, site, name, tmp_path):
-    text = "![a](img/a%20b.gif) ![out](../../outside.gif)\n"
+    text = "![a](img/a%20b.gif) ![out](../../outside.gif) <img width=9 src='tag.gif'>\n"
+    write_tree(tmp_path, {"docs/tag.gif": PIXEL})
     write_tree(tmp_path, {"docs/page.md": text, "docs/img/a b.gif": PIXEL, "docs/unlinked.gif": PIXEL})
     site.pages["/dot"] = (200, PIXEL, {"Content-Type": "image/gif"})
     page = site.write("/page", "Page", 'A dot: <img alt="dot" src="/dot">')
     report = shell.json("add", tmp_path / "docs", page, "-c", name, "--images")
     assert not report["failed"] and "outside the folder" in str(report["skipped"])
     shell.json("export", out := tmp_path / "out", "-c", name)
-    assert (out / "img/a b.gif").read_bytes() == PIXEL
+    assert (out / "img/a b.gif").read_bytes() == (out / "tag.gif").read_bytes() == PIXEL
     [exported] = out.glob("127*/page.md")
     assert "![dot](dot.gif)" in exported.read_text() and exported.with_name("dot.gif").read_bytes() == PIXEL
 

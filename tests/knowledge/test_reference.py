@@ -68,6 +68,8 @@ def test_a_users_name_is_not_taken_for_a_ref(given, url, ref):
         ({"package.json": '{"name": "a", "license": "ISC"}'}, "ISC"),
         ({"COPYING": "GNU GENERAL PUBLIC LICENSE\n   Version 2, June 1991"}, "GPL-2.0-only"),
         ({"LICENSE.md": "# MIT License\n\nWith the Commons Clause."}, "NOASSERTION"),
+        ({"package.json": '{"license": "ISC"}', "LICENSE": "MIT License"}, "MIT"),
+        ({"Cargo.toml": 'license = "MIT OR Apache-2.0"', "LICENSE-MIT": "MIT License"}, "MIT OR Apache-2.0"),
         ({"LICENSE": "All rights reserved."}, "NOASSERTION"),
     ],
 )

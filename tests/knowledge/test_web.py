@@ -1,10 +1,13 @@
 import gzip
 import json
 
+import httpx
 import pytest
 
 from laptop import error, eventually, keys, ok
 from pagemill_ingest.web.crawler import Crawler
+from pagemill_ingest.web.fetching import Fetched
+from pagemill_ingest.web.listings import kind_of, read_listing
 from pagemill_shared.settings import Settings
 from samples import pdf
 
@@ -156,3 +159,29 @@ def test_requests_to_a_site_keep_the_pause_that_it_asks_for(site):
         crawler.get(site.write(path, "Title", "Text."))
     assert len(pauses) == 2 and all(50 < pause <= 100 for pause in pauses)
     assert [path for path, _ in site.requests] == ["/robots.txt", "/a", "/b"]
+
+
+LISTED = ["https://example.org/a", "https://example.org/b"]
+
+
+@pytest.mark.parametrize(
+    ("path", "data"),
+    [
+        ("map", f"\ufeff\r\n{sitemap(*LISTED)}".encode()),
+        ("map", sitemap(*LISTED).replace("?>", '?><!-- by <a href="x">a tool</a> -->').encode()),
+        ("map", sitemap(*LISTED).encode("utf-16")),
+        ("map", gzip.compress(sitemap(*LISTED).encode(), mtime=0)),
+        ("sitemap.txt", "\r\n".join(LISTED).encode()),
+        ("llms.txt", b"- [A][a]\n- <https://example.org/b> [top](#top)\n\n```\n[no](/no)\n```\n\n[a]: /a\n"),
+    ],
+    ids=["bom", "comment", "utf-16", "gzip", "text", "links"],
+)
+def test_a_list_is_read_however_it_was_written(path, data):
+    fetched = Fetched(httpx.Response(200, request=httpx.Request("GET", f"https://example.org/{path}")), data)
+    assert read_listing(kind_of(fetched), fetched).pages == LISTED
+
+
+def test_a_source_needs_a_pause_between_fetches(owner, site, name):
+    assert (
+        error(owner.send("POST", "/v1/sources", {"collection": name, "url": site.url, "every": "0s"}))[0] == "INVALID"
+    )

@@ -1,6 +1,8 @@
 """The images that markdown links to, kept as documents beside it."""
 
+import html
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -22,11 +24,16 @@ LINKED_IMAGE = "linkedImage"
 IMAGE_EXTENSIONS = frozenset({"png", "jpg", "jpeg", "gif", "webp", "svg", "avif", "bmp", "tif", "tiff"})
 _LIMIT_MB = 32
 _WEB = ("http://", "https://")
+_IMG = re.compile(r"""<img\b[^<>]*?\ssrc\s*=\s*(["'])([^<>]+?)\1""", re.IGNORECASE)
 
 
 def image_links(markdown: str) -> Iterator[str]:
-    for block in MarkdownIt().parse(markdown) if "![" in markdown else ():
-        yield from (str(token.attrs["src"]) for token in block.children or () if token.type == "image")
+    for block in MarkdownIt().parse(markdown) if "![" in markdown or _IMG.search(markdown) else ():
+        for token in (block, *(block.children or ())):
+            if token.type == "image":
+                yield str(token.attrs["src"])
+            elif token.type in ("html_block", "html_inline"):
+                yield from (html.unescape(found[2]) for found in _IMG.finditer(token.content))
 
 
 def linked_key(key: str, link: str) -> str | None:

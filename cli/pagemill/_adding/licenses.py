@@ -1,4 +1,4 @@
-"""A repository's SPDX licence: what it declares, else what its licence files say."""
+"""A repository's SPDX licence: what it declares, unless its licence files say otherwise."""
 
 import re
 from pathlib import Path
@@ -40,11 +40,16 @@ _RIDERS = ("commons clause", "good not evil")
 
 def license_of(root: Path) -> str:
     """`NOASSERTION` is SPDX for unknown. Several licence files are taken to apply together."""
+    texts = [_text(path) for path in root.iterdir() if _FILE.fullmatch(path.name)]
+    found = [_recognised(text) for text in texts if text]
+    known = sorted(set(filter(None, found)))
     for name in _MANIFESTS:
         if declared := _DECLARED.search(_text(root / name)):
-            return declared[1]
-    texts = [_text(path) for path in root.iterdir() if _FILE.fullmatch(path.name)]
-    return " AND ".join(sorted(set(filter(None, map(_recognised, texts))))) or "NOASSERTION"
+            # A manifest may hold a loose name such as BSD, or the ISC that `npm init` fills in.
+            agrees = any(one.removesuffix("-only") in declared[1] for one in known)
+            if agrees or not known or None in found:
+                return declared[1]
+    return " AND ".join(known) or "NOASSERTION"
 
 
 def _text(path: Path) -> str:

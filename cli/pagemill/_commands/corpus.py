@@ -1,6 +1,10 @@
 """Building and installing packs."""
 
+import argparse
 import hashlib
+import re
+import shlex
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,12 +22,26 @@ NAME = argument("name", type=collection_name, metavar="NAME")
 group("corpus", "Pack a collection into one file, or install such a pack.")
 
 
+def _shaped(pattern: str, wanted: str) -> Callable[[str], str]:
+    def checked(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+        return text
+
+    return checked
+
+
+_LICENSE = _shaped(r"[!-~][ -~]{0,199}", "an SPDX licence such as MIT or CC-BY-4.0")
+_VERSION = _shaped(r"[!-~]{1,64}", "a version such as 1.0, in ASCII with no spaces")
+_SHA256 = _shaped(r"[0-9a-fA-F]{64}", "a SHA-256 checksum of 64 hex digits")
+
+
 @command(
     "corpus build",
     "Write a collection's documents, passages and vectors to one file.",
     NAME,
-    argument("--license", required=True, metavar="L", help="The SPDX licence of its content."),
-    argument("--version", required=True, metavar="V", help="The pack's version."),
+    argument("--license", type=_LICENSE, required=True, metavar="L", help="The SPDX licence of its content."),
+    argument("--version", type=_VERSION, required=True, metavar="V", help="The pack's version."),
     argument("-o", "--output", type=Path, metavar="FILE", help="Default: NAME-VERSION.pack."),
     JSON,
 )
@@ -42,14 +60,15 @@ def build(arguments: Arguments) -> None:
     if arguments.json:
         print_json({"file": str(path), "sha256": _checksum(path)})
     else:
-        say(f"Wrote {path}. Install it with:\npagemill corpus install {path} --sha256 {_checksum(path)}")
+        quoted = shlex.quote(str(path))
+        say(f"Wrote {path}. Install it with:\npagemill corpus install {quoted} --sha256 {_checksum(path)}")
 
 
 @command(
     "corpus install",
     "Load a pack as a read-only collection, with no conversion or embedding.",
     argument("pack", metavar="FILE|URL"),
-    argument("--sha256", metavar="S", help="The checksum that its maker published. A URL needs one."),
+    argument("--sha256", type=_SHA256, metavar="S", help="The checksum that its maker published. A URL needs one."),
     argument("-c", "--collection", type=collection_name, metavar="NAME", help="Default: the pack's own name."),
     JSON,
 )

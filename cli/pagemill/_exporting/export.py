@@ -36,8 +36,13 @@ def _image_extension(document: api.DocumentInfo) -> str:
     return extension if extension in IMAGE_EXTENSIONS else ""
 
 
+def _digest(path: Path, data: bytes) -> str:
+    """A checkout that changed the line endings is no edit."""
+    return digest(data.replace(b"\r\n", b"\n") if path.suffix.lower() == ".md" else data)
+
+
 def _checksum(path: Path) -> str | None:
-    return digest(path.read_bytes()) if path.is_file() else None
+    return _digest(path, path.read_bytes()) if path.is_file() else None
 
 
 class Export:
@@ -86,7 +91,9 @@ class Export:
 
     def _export(self, document: api.DocumentInfo, relative: str, images: dict[str, str]) -> None:
         path, entry = within(self._folder, relative), self._ledger.files.get(relative)
-        stamp = digest(f"{document.key} {document.content_hash} {document.meta_hash} {len(images)}")[:16]
+        # A retry converts the same bytes again, as a new revision.
+        version = f"{document.revision} {document.content_hash} {document.meta_hash}"
+        stamp = digest(f"{document.key} {version} {len(images)}")[:16]
         try:
             if path is None:
                 raise Invalid(f"{relative} passes through a symbolic link. Remove the link.")
@@ -95,14 +102,14 @@ class Export:
                 self._report.unchanged += 1
                 return
             content = self._content(document, relative, images)
-            if found == digest(content):
+            if found == (wanted := _digest(path, content)):
                 self._report.unchanged += 1
             elif found and not (entry and entry.sha256 == found):
                 raise Invalid(f"{relative} is not as an export left it. Move or delete it, and export again.")
             else:
                 replace_file(path, content)
                 self._report.written += 1
-            self._ledger.files[relative] = Exported(document.key, stamp, digest(content), _image_extension(document))
+            self._ledger.files[relative] = Exported(document.key, stamp, wanted, _image_extension(document))
         except (Invalid, NotFound) as error:
             self._report.failed.append(Reason(document.key, error.message))
         except OSError as error:

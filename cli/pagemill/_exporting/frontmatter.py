@@ -13,6 +13,7 @@ _MARK = "# From pagemill export:\n"
 _OWN = re.compile(r"---\n((?:.*\n)*?)---(?=\n|\Z)")
 _EXPORTED = re.compile(rf"---\n((?:.*\n)*?){_MARK}((?:.*\n)*?)---(?=\n|\Z)")
 _FENCED = re.compile(r"(`{3,})[^\n]*\n(.*)\n\1\n?", re.DOTALL)
+_AROUND_LINKS = (("](", ")"), ("](", " "), ("]: ", "\n"), ("]: ", " "), ('src="', '"'), ("src='", "'"))
 
 
 class Origin(Struct, rename="camel", omit_defaults=True):
@@ -40,7 +41,7 @@ def dressed(key: str, text: str, meta: Metadata, images: dict[str, str]) -> str:
     elif not key.lower().endswith((".md", ".markdown", ".mdx")):
         origin.read_as = "page.md"
     for target, exported in images.items():
-        if f"]({exported}" not in text:
+        if not any(f"{opening}{exported}" in text for opening, _ in _AROUND_LINKS):
             text, origin.images[exported] = _relinked(text, target, exported), target
     block = _OWN.match(text) if kind == "markdown" else None
     own = _own_fields(block[1]) if block and _MARK not in block[1] else {}
@@ -76,7 +77,9 @@ def undressed(markdown: str) -> tuple[Origin, str, Metadata] | None:
 
 
 def _relinked(text: str, old: str, new: str) -> str:
-    return text.replace(f"]({old})", f"]({new})").replace(f"]({old} ", f"]({new} ")
+    for opening, closing in _AROUND_LINKS:
+        text = text.replace(f"{opening}{old}{closing}", f"{opening}{new}{closing}")
+    return text
 
 
 def _own_fields(block: str) -> dict[Any, Any]:

@@ -12,7 +12,7 @@ from pagemill_ingest.web.visit import delete_pages, read_trail, trail_name
 from pagemill_shared.access.caller import Caller
 from pagemill_shared.api import sources as api
 from pagemill_shared.api.collections import Done
-from pagemill_shared.errors import Forbidden, NotFound
+from pagemill_shared.errors import Forbidden, Invalid, NotFound
 from pagemill_shared.moments import span_seconds
 from pagemill_shared.outbound import Outbound
 from pagemill_shared.store.objects import ABSENT
@@ -24,7 +24,8 @@ from pagemill_shared.store.sources import Followed, source_name
 def add_source(writes: Writes, caller: Caller, request: api.AddSourceRequest) -> api.SourceInfo:
     backends, url = writes.backends, address(request.url)
     _refuse_filter(caller)
-    span_seconds(request.every)
+    if not span_seconds(request.every):
+        raise Invalid(f"every is {request.every}, so the fetching would never pause. Give a span such as 30m or 1d.")
     Outbound(backends.settings).check(url)
     collection = writable_or_new(backends, caller, request.collection)
     source = Followed(url=url, kind=request.kind, every=request.every, max_pages=request.max_pages)

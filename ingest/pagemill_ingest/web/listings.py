@@ -1,5 +1,6 @@
 """The pages that a sitemap, a feed or an llms.txt names."""
 
+import codecs
 import contextlib
 import gzip
 import io
@@ -8,23 +9,27 @@ import zlib
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
+from markdown_it import MarkdownIt
 from msgspec import Struct
 
+from pagemill_ingest.convert.decoding import decode
 from pagemill_ingest.web.fetching import Fetched, address
 from pagemill_shared.api.sources import SourceKind
 from pagemill_shared.errors import Invalid
 from pagemill_shared.settings import MEGABYTE
 
 _MAX_SITEMAP_BYTES = 50 * MEGABYTE
-_ROOT = re.compile(rb"<(?![?!])(?:\w+:)?(\w+)")
-_ROOTS: dict[bytes, SourceKind] = {
-    b"urlset": "sitemap",
-    b"sitemapindex": "sitemap",
-    b"rss": "feed",
-    b"feed": "feed",
-    b"RDF": "feed",
+_START_BYTES = 16_384
+_BAD_GZIP = (OSError, EOFError, zlib.error)
+_ROOT = re.compile(r"(?>\s+|<!--.*?-->|<!DOCTYPE[^>[]*\[.*?\]\s*>|<[?!][^>]*>)*+<(?:\w+:)?(\w+)", re.DOTALL)
+_ROOTS: dict[str, SourceKind] = {
+    "urlset": "sitemap",
+    "sitemapindex": "sitemap",
+    "rss": "feed",
+    "feed": "feed",
+    "RDF": "feed",
 }
-_LINK = re.compile(r"(?<!!)\[[^][\n]*\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)")
+_ADDRESS_LINES = re.compile(r"\s*+(?:https?://\S++\s*+)++")
 
 
 class Listing(Struct, omit_defaults=True):
@@ -38,8 +43,17 @@ def kind_of(fetched: Fetched) -> SourceKind:
         return "llms"
     if path.endswith(".xml.gz"):
         return "sitemap"
-    root = _ROOT.search(fetched.data[:4096]) if fetched.data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") else None
-    return _ROOTS.get(root[1], "page") if root else "page"
+    try:
+        start = decode(_unzipped(fetched.data, _START_BYTES)[:_START_BYTES])
+    except _BAD_GZIP:
+        return "page"
+    if root := _ROOT.match(start):
+        return _ROOTS.get(root[1], "page")
+    return "sitemap" if "sitemap" in path.lower() and _ADDRESS_LINES.match(start) else "page"
+
+
+def _unzipped(data: bytes, limit: int) -> bytes:
+    return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit) if data.startswith(b"\x1f\x8b") else data
 
 
 def read_listing(kind: SourceKind, fetched: Fetched) -> Listing:
@@ -55,19 +69,22 @@ def read_listing(kind: SourceKind, fetched: Fetched) -> Listing:
         return Listing(_addresses(fetched, (entry.get("link") for entry in feed.entries)))
     if fetched.media_type == "text/html":
         raise _not_a("llms.txt", fetched)
-    return Listing(_addresses(fetched, _LINK.findall(fetched.data.decode(errors="replace"))))
+    blocks = MarkdownIt("commonmark", {"html": False}).parse(decode(fetched.data, fetched.response.charset_encoding))
+    links = (str(token.attrs["href"]) for block in blocks for token in block.children or () if "href" in token.attrs)
+    return Listing(_addresses(fetched, (link for link in links if not link.startswith("#"))))
 
 
 def _sitemap(fetched: Fetched) -> Listing:
     from lxml import etree
 
-    data = fetched.data
     try:
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_MAX_SITEMAP_BYTES)
-        root = etree.fromstring(data.lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
-    except (etree.XMLSyntaxError, OSError, EOFError, zlib.error):
-        raise _not_a("sitemap", fetched) from None
+        data = _unzipped(fetched.data, _MAX_SITEMAP_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+        # The protocol allows plain text too, with an address on each line.
+        if data.startswith(b"http") and _ADDRESS_LINES.fullmatch(text := decode(data)):
+            return Listing(_addresses(fetched, text.split()))
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+    except (etree.XMLSyntaxError, *_BAD_GZIP) as error:
+        raise _not_a(f"sitemap ({str(error).partition(' (<string>')[0][:200]})", fetched) from None
     if etree.QName(root).localname not in ("urlset", "sitemapindex"):
         raise _not_a("sitemap", fetched)
     pages, sitemaps = ((found.text for found in root.iterfind(f"{{*}}{tag}/{{*}}loc")) for tag in ("url", "sitemap"))
