@@ -9,6 +9,7 @@ from pagemill_shared.api.code import Graph, Outline, Symbol
 from pagemill_shared.api.collections import Collections, Done, Status
 from pagemill_shared.api.corpus import Pack, Packs
 from pagemill_shared.api.documents import Diff, Document, Documents
+from pagemill_shared.api.evaluation import Evaluation
 from pagemill_shared.api.memory import Memories, Memory
 from pagemill_shared.api.search import Context, Passage, Passages
 from pagemill_shared.api.sources import SourceInfo, Sources
@@ -45,10 +46,19 @@ def label(passage: Passage) -> str:
     return " | ".join(filter(None, parts))
 
 
+def _reckoning(passage: Passage) -> str:
+    """Why a passage has its score."""
+    if not (why := passage.explanation):
+        return ""
+    parts = " + ".join(f"{name} {value:.3f}" for name, value in why.parts.items())
+    score = f"score {passage.score:.3f} = " + (parts if why.factor == 1 else f"{why.factor:.3g} x ({parts})")
+    return "; ".join([score, *[f"matched {', '.join(why.matched)}"] * bool(why.matched), *why.reasons])
+
+
 def cited(passage: Passage) -> str:
     heading = " ".join(filter(None, [location(passage), label(passage)]))
-    extras = [msgspec.json.encode(extra).decode() for extra in (passage.meta, passage.explanation) if extra]
-    return "\n".join(filter(None, [heading, *extras, passage.table_header, passage.content]))
+    meta = msgspec.json.encode(passage.meta).decode() if passage.meta else ""
+    return "\n".join(filter(None, [heading, meta, _reckoning(passage), passage.table_header, passage.content]))
 
 
 def remarks(answer: Passages) -> list[str]:
@@ -58,8 +68,10 @@ def remarks(answer: Passages) -> list[str]:
         notes.append("More passages matched than the token budget holds. Raise it to see them.")
     if answer.pending:
         notes.append(f"{answer.pending} documents are still being indexed.")
+    if answer.vector_search:
+        notes.append(f"The vector search was {answer.vector_search}.")
     for name, values in (answer.facets or {}).items():
-        notes.append(f"{name}: {', '.join(f'{one.value} ({one.count})' for one in values)}")
+        notes.append(f"{name}: {', '.join(f'{one.value} ({one.count})' for one in values) or 'no values'}")
     return notes
 
 
@@ -196,7 +208,19 @@ def _memory(answer: Memory) -> str:
 @render.register
 def _memories(answer: Memories) -> str:
     more = ["More memories matched than the token budget holds. Raise it to see them."] * answer.context_truncated
-    return "\n\n".join([*map(_memory, answer.memories), *more, *answer.notes]) or "No memory matches."
+    nothing = "No memory matches. Leave out entity, conversation, tag and since, or list the latest with timeline."
+    return "\n\n".join([*map(_memory, answer.memories), *more, *answer.notes]) or nothing
+
+
+@render.register
+def _evaluation(answer: Evaluation) -> str:
+    recall, ndcg = f"recall@{answer.k}", f"nDCG@{answer.k}"
+    rows = [
+        f"{one.recall:{len(recall)}.3f}  {one.ndcg:{len(ndcg)}.3f}  {msgspec.json.encode(one.configuration).decode()}"
+        for one in answer.scores
+    ]
+    notes = dict.fromkeys(note for one in answer.scores for note in one.notes)
+    return "\n".join([f"{recall}  {ndcg}  configuration", *rows, f"Questions: {answer.queries}.", *notes])
 
 
 @render.register

@@ -180,3 +180,26 @@ def test_eval_compares_configurations(command, service, ask):
         "scores"
     ]
     assert [(score["recall"], score["ndcg"]) for score in scores] == [(0.5, 0.5), (1, 1)]
+    service.post("/v1/eval-queries", collection=ask.name, query="loan", relevant=["mistyped.md"])
+    table = command.text("eval", "-c", ask.name)
+    assert table.startswith("recall@10  nDCG@10") and "never found: mistyped.md" in table
+
+
+def test_an_explanation_in_text_gives_the_score_and_the_kind_of_vector_search(service, ask):
+    text = service.tool("search", collection=ask.name, query="dough", explain=True, wait_for_index=True)
+    assert "\nscore " in text and "matched dough" in text and "The vector search was exact." in text
+
+
+def test_nothing_to_search_by_is_refused(service, name):
+    service.upload(service.create(name), {"broken.pdf": b"%PDF-1.7\n\0"})
+    service.settle(name)
+    assert "blank" in error(service.send("POST", "/v1/search", {"collection": name, "query": " \n"}))[1]
+    assert "failed" in error(service.send("POST", "/v1/similar", {"collection": name, "key": "broken.pdf"}))[1]
+
+
+def test_context_from_several_collections_cites_each(service, name):
+    both = [service.create(f"{name}-{end}") for end in "ab"]
+    for one in both:
+        service.put(one, {"notes.md": f"Puffins nest in {one}."})
+    found = service.post("/v1/context", collections=both, query="puffins", wait_for_index=True, wait_timeout=120)
+    assert all(f"[{one}] notes.md:1" in found["context"] for one in both)

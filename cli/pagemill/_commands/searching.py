@@ -69,4 +69,8 @@ def context(arguments: Arguments) -> None:
             filter=arguments.filter,
             token_budget=arguments.budget,
         )
-        show(arguments, connection.call(api.BUILD_CONTEXT, request))
+        answer = connection.call(api.BUILD_CONTEXT, request)
+    show(arguments, answer)
+    # On stderr, where they spend none of the budget.
+    for note in answer.notes if answer.context and not arguments.json else ():
+        remark(note)

@@ -30,9 +30,16 @@ def run_eval(reads: Reads, caller: Caller, request: api.EvalRequest) -> api.Eval
         raise Invalid(f"{collection.name} has no questions yet. Add some with `pagemill eval add` or add_eval_query.")
     current_act.set(None)  # Measuring saves nobody any tokens.
     fixed = {"collection": collection.name, "collections": [], "top_k": request.k, "group_by": {"key": "path"}}
+    named = sorted({key for question in questions for key in question.relevant})
+    held = {key for key, head in reads.backends.store.heads(collection, named).items() if not head.deleted}
+    absent = [key for key in named if key not in held]
+    warning = (
+        f"Not in {collection.name}, so never found: {', '.join(absent[:10])}{', …' * (len(absent) > 10)}. "
+        "Add their questions again with the right keys."
+    )
     scores = []
     for configuration in request.configurations or _DEFAULTS:
-        recalls, ndcgs, notes = [], [], set[str]()
+        recalls, ndcgs, notes = [], [], set([warning] * bool(absent))
         for question in questions:
             asked = from_arguments(SEARCH, {"token_budget": 10**7} | configuration | fixed | {"query": question.query})
             answer, relevant = Search(reads, caller, asked).answer(), set(question.relevant)

@@ -13,7 +13,11 @@ LinesOf = Callable[[Passage], list[str] | None]
 
 
 def as_context(passages: Sequence[Passage]) -> str:
-    return "\n\n".join(f"[{number}] {cited(passage)}" for number, passage in enumerate(passages, 1))
+    several = len({passage.collection for passage in passages}) > 1
+    return "\n\n".join(
+        f"[{number}] {f'[{passage.collection}] ' * several}{cited(passage)}"
+        for number, passage in enumerate(passages, 1)
+    )
 
 
 def fill(ranked: Sequence[Passage], budget: int, lines_of: LinesOf) -> tuple[list[Passage], bool]:

@@ -9,6 +9,7 @@ import numpy as np
 from pagemill_query.search.evidence import Target
 from pagemill_query.search.question import content_words, weighted_terms
 from pagemill_shared.access.caller import Caller
+from pagemill_shared.errors import Invalid
 from pagemill_shared.standing import no_document
 from pagemill_shared.store.vectors import Vector
 
@@ -28,9 +29,13 @@ def likeness_of(targets: Sequence[Target], caller: Caller, keys: Sequence[str], 
     counts: Counter[str] = Counter()
     vectors: dict[str, list[list[float]]] = {}
     found = set()
+    unread: dict[str, str] = {}
     for target in targets if keys else ():
         for record in target.index.records(keys).values():
-            if not (record.findable and caller.sees_document(record.meta)):
+            if not caller.sees_document(record.meta):
+                continue
+            if not record.findable:
+                unread[record.key] = record.state
                 continue
             found.add(record.key)
             spread = range(0, record.passages, max(record.passages // _PASSAGES, 1))
@@ -42,6 +47,8 @@ def likeness_of(targets: Sequence[Target], caller: Caller, keys: Sequence[str], 
             if target.model and record.state == "indexed":
                 vectors.setdefault(target.collection.live.model, []).extend(target.index.dense_vectors(chunks))
     if missing := [key for key in keys if key not in found]:
+        if (state := unread.get(missing[0])) in ("failed", "skipped"):
+            raise Invalid(f"{missing[0]} has no text to compare, since its state is {state}. Choose another document.")
         raise no_document(missing[0], targets[0].collection.name if len(targets) == 1 else None)
     common = counts.most_common(_TERMS)
     means = {model: np.mean(np.array(rows, np.float32), axis=0) for model, rows in vectors.items() if rows}

@@ -19,6 +19,7 @@ from pagemill_shared.api.search import MAX_TOP_K, Passages, SearchRequest
 from pagemill_shared.door.door import current_act
 from pagemill_shared.embedding.files import ModelUnavailable
 from pagemill_shared.embedding.models import Embedder
+from pagemill_shared.errors import Invalid
 from pagemill_shared.filters import parse_filter
 from pagemill_shared.store.records import Collection
 from pagemill_shared.store.vectors import Vector
@@ -33,6 +34,8 @@ _LIKED, _DISLIKED, _LIKED_TERMS = 0.75, 0.5, 0.4
 
 class Search:
     def __init__(self, reads: Reads, caller: Caller, request: SearchRequest) -> None:
+        if request.query.isspace() and not request.positive:
+            raise Invalid("The query is blank. Give words, a question or an identifier.")
         self._reads, self._caller, self._request = reads, caller, request
         self._conditions = (*parse_filter(request.filter), *caller.filter)
         self._notes: dict[str, None] = {}
@@ -171,8 +174,12 @@ class Search:
             return "There are no collections to search. Add files with `pagemill add PATH`."
         if self.question.phrases:
             return "No passage holds the quoted phrase. Remove the quotes, or use grep."
+        if not self.question.text and not self.liked.terms:
+            return "That document has no text to compare. Choose another."
         if self._request.filter:
             return "Nothing matched with this filter. Loosen it; describe_collection lists the metadata and its values."
+        if not self.question.text:
+            return "No other document is like it. Add more, or search for its words."
         if any(target.model for target in self.targets):
             return "Nothing can be found yet. Check the indexing status, or add documents."
         return "No passage has these words. Try other words, mode hybrid, or grep."
