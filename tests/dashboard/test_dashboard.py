@@ -30,6 +30,7 @@ FILES = {
     "jobs/retry.py": b"from jobs.clock import later\n\n\ndef schedule_retry(job):\n    return later(job, 2)\n",
     "jobs/clock.py": b"def later(job, seconds):\n    return job, seconds\n",
     "main.py": b"from jobs.retry import schedule_retry\n\n\ndef run():\n    schedule_retry(None)\n",
+    "docs/links.md": b"See [the guide](../guide.md#top).<br>Or not.\n",
     "report.pdf": pdf(["The opening page.", "Quarterly pelican figures."]),
     "broken.pdf": b"%PDF-1.7\n\0",
 }
@@ -139,6 +140,16 @@ def test_a_documents_text_name_and_metadata_never_run_or_load(page, admin):
     assert "default-src 'none'" in admin.send("GET", "/").headers["content-security-policy"]
 
 
+def test_links_lead_to_other_documents_and_stale_addresses_say_so(page, admin):
+    visit(page, admin, "document", c="demo", key="docs/links.md", lines="9000")
+    expect(page.locator(".notice", has_text="no line 9000")).to_be_visible()
+    expect(page.locator(".document br")).to_have_count(1)
+    page.get_by_role("link", name="the guide").click()
+    expect(page.locator("h1")).to_have_text("guide.md")
+    visit(page, admin, "search", q="retry", c="gone")
+    expect(page.get_by_role("alert")).to_contain_text("no collection")
+
+
 def test_a_pdf_shows_its_own_page_beside_the_hit(page, admin):
     [hit] = admin.search("demo", "pelican")["passages"]
     visit(page, admin, "document", c="demo", key="report.pdf", lines=hit["lines"]["end"])
@@ -166,6 +177,9 @@ def test_folders_and_dropped_files_are_uploaded(page, admin, tmp_path):
     expect(page.get_by_role("link", name="Flower")).to_be_visible()
     listed = admin.get("/v1/documents", collection="dropped")["documents"]
     assert [document["key"] for document in listed] == ["c.md", "notes/a.md", "notes/deep/b.md"]
+    page.get_by_label("Files").set_input_files(write_tree(tmp_path, {"noise.bin": bytes(range(256))}) / "noise.bin")
+    expect(page.locator(".notice", has_text="0 of 1 files")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("noise.bin")
 
 
 def test_an_admin_retries_and_makes_a_key_whose_holder_sees_no_action_that_writes(page, admin):

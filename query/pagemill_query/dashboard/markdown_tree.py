@@ -1,12 +1,16 @@
 """Markdown as a tree of harmless elements, so that a page can show it without parsing any HTML."""
 
+import re
+
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from pagemill_shared.api.documents import Element
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_FOLLOWED = ("http://", "https://", "mailto:")
+# The web, mail, or a path: the page takes that for another document's key.
+_FOLLOWED = re.compile(r"https?://|mailto:|(?!//)[^:#?]+(?:[#?]|$)", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
 def elements(markdown: str, first_line: int) -> list[Element | str]:
@@ -23,7 +27,11 @@ def _converted(node: SyntaxTreeNode, first_line: int) -> list[Element | str]:
         case "inline":
             return _children(node, first_line)
         case "text":
-            return [node.content]
+            # A table's cell has no other way to break a line.
+            pieces: list[Element | str] = []
+            for piece in _BREAK.split(node.content):
+                pieces += [Element("br", []), piece]
+            return pieces[1:]
         case "softbreak":
             return ["\n"]
         case "image":
@@ -32,7 +40,7 @@ def _converted(node: SyntaxTreeNode, first_line: int) -> list[Element | str]:
             return [Element("pre", [node.content], lines)]
         case "code_inline":
             return [Element("code", [node.content])]
-        case "link" if str(node.attrs["href"]).lower().startswith(_FOLLOWED):
+        case "link" if _FOLLOWED.match(str(node.attrs["href"])):
             return [Element("a", _children(node, first_line), href=str(node.attrs["href"]))]
         case "link":
             return _children(node, first_line)

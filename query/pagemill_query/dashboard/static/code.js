@@ -81,6 +81,7 @@ function picture(values, columns, edges) {
 }
 
 export async function graphView({ c, key, depth = "1" }, signal) {
+  if (!key) return [el("h1", {}, "Graph"), notice("This address names no file. ", link("collections", {}, "Choose one"), ", then its file graph.")];
   const [inward, outward] = await Promise.all(["in", "out"].map((direction) => get("code-graph", { collection: c, key, depth, direction }, signal)));
   const columns = columnsOf(key, inward, outward);
   const hidden = columns.reduce((sum, keys) => sum + Math.max(keys.length - COLUMN_ROWS, 0), 0);

@@ -7,12 +7,24 @@ const WINDOW = 1500;
 const PDF_SHOWN_BYTES = 60e6;
 const TAGS = new Set("p ul ol li blockquote pre code em strong s a br hr table thead tbody tr th td".split(" "));
 
-function built(node, hit) {
+/** A path leads to another document of the collection. */
+function target(href, { collection, key }) {
+  if (/^(https?|mailto):/i.test(href)) return { href, rel: "noopener noreferrer", target: "_blank" };
+  try {
+    const base = `file:///${key.split("/").map(encodeURIComponent).join("/")}`;
+    const linked = /^https?:/.test(key) ? new URL(href, key).href.split("#")[0] : decodeURIComponent(new URL(href, base).pathname.slice(1));
+    return { href: address("document", { c: collection, key: linked }) };
+  } catch {
+    return {};
+  }
+}
+
+function built(node, hit, page) {
   if (typeof node === "string") return node;
   // The page has its own h1.
   const heading = /^h[1-6]$/.test(node.tag) && `h${Math.min(Number(node.tag[1]) + 1, 6)}`;
-  const outward = node.href ? { href: node.href, rel: "noopener noreferrer", target: "_blank" } : {};
-  const element = el(heading || (TAGS.has(node.tag) ? node.tag : "span"), { ...outward, start: node.start }, node.children.map((child) => built(child, hit)));
+  const outward = node.href ? target(node.href, page) : {};
+  const element = el(heading || (TAGS.has(node.tag) ? node.tag : "span"), { ...outward, start: node.start }, node.children.map((child) => built(child, hit, page)));
   const leaf = heading || ["p", "pre", "tr"].includes(node.tag);
   if (leaf && node.lines && node.lines[0] <= hit.end && node.lines[1] >= hit.start) element.classList.add("hit");
   return node.tag === "table" ? scrolling("Table", element) : element;
@@ -71,10 +83,17 @@ function sidebar(page, revisions, where, signal) {
 }
 
 export async function documentView({ c, key, lines = "", revision, from }, signal) {
+  if (!key) return [el("h1", {}, "Document"), notice("This address names no document. ", link("collections", {}, "Choose one"), ".")];
   const [start, end = start] = lines.split(":").map(Number);
   const hit = { start, end };
-  const first = Number(from) || (start > WINDOW - 200 ? start - 200 : 1);
-  const page = await get("rendered", { collection: c, key, revision, lines: `${first}:${first + WINDOW - 1}` }, signal);
+  let first = Number(from) || (start > WINDOW - 200 ? start - 200 : 1);
+  const open = () => get("rendered", { collection: c, key, revision, lines: `${first}:${first + WINDOW - 1}` }, signal);
+  // A link can outlive the lines that it names.
+  const page = await open().catch((error) => {
+    if (error.code !== "INVALID" || first === 1) throw error;
+    first = 1;
+    return open();
+  });
   const where = { collection: page.collection, key, revision: page.revision };
   const { revisions } = await get("revisions", { collection: page.collection, key }, signal);
   const more = (line, text) => el("p", {}, link("document", { c, key, revision, lines, from: line }, text));
@@ -82,7 +101,7 @@ export async function documentView({ c, key, lines = "", revision, from }, signa
     "article.card.document",
     {},
     first > 1 && more(Math.max(first - WINDOW, 1), "Earlier lines"),
-    page.content ? (page.elements?.map((node) => built(node, hit)) ?? sourceLines(page, hit)) : "There is no text to show. Download the original.",
+    page.content ? (page.elements?.map((node) => built(node, hit, page)) ?? sourceLines(page, hit)) : "There is no text to show. Download the original.",
     page.lines.end < page.totalLines && more(page.lines.end + 1, "Later lines"),
   );
   const isPdf = page.meta.extension === "pdf" && page.meta.size < PDF_SHOWN_BYTES && page.state !== "failed";
@@ -90,6 +109,7 @@ export async function documentView({ c, key, lines = "", revision, from }, signa
     el("h1", {}, key),
     page.error && el("p.notice.bad", {}, page.error),
     page.state === "queued" && notice("This revision is still being converted. Reload in a moment."),
+    page.totalLines > 0 && start > page.totalLines && notice(`It has no line ${start}. It may have changed since this link was made.`),
     page.warnings.map((warning) => notice(warning)),
     el("div.columns", {}, isPdf ? el("div.halves", {}, text, pdfPage(where, page, hit, signal)) : text, sidebar(page, revisions, where, signal)),
   ];

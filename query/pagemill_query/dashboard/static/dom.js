@@ -42,6 +42,8 @@ export function field(label, attributes, wide = false) {
 /** Each option is a value, or a pair of value and text. */
 export function choice(label, name, options, chosen) {
   const rows = options.map((one) => (Array.isArray(one) ? one : [one, one]));
+  // An address may name what is gone. Showing the first option instead would answer another question.
+  if (chosen && !rows.some(([value]) => value === chosen)) rows.push([chosen, chosen]);
   return el("label", {}, label, el("select", { name }, rows.map(([value, text]) => el("option", { value, selected: value === chosen }, text))));
 }
 

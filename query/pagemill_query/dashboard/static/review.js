@@ -17,7 +17,7 @@ async function section({ name, readOnly }, signal) {
   const rows = pages.flatMap((page) => page.documents).map(({ key, state, error, warnings, meta, revision }) =>
     card(
       [link("document", { c: name, key }, key), " ", soft(`${name}, revision ${revision}`), tag(state === "failed" ? state : `confidence ${meta.conversionConfidence}`)],
-      el("p", {}, error ?? warnings.join(" ")),
+      el("p", {}, error ?? (warnings.join(" ") || "Little of it could be read. Compare its text with the original.")),
       retries && action("Retry", retry(key), `Retry ${key}`),
     ),
   );

@@ -22,16 +22,17 @@ function result(passage, showCollection) {
   const { collection: c, key, lines, symbol, pages } = passage;
   const place = link("document", { c, key, lines: `${lines.start}:${lines.end}` }, `${key}:${lines.start}`);
   const inside = symbol ? link("symbol", { c, name: symbol, path: key }, symbol) : passage.headings?.join(" › ");
-  const tags = [showCollection && c, passage.part, pages && `page ${pages.start}`, passage.conversionConfidence < 0.5 && "weak conversion"];
+  const tags = [showCollection && c, passage.part, pages && `page ${pages.start}`, passage.conversionConfidence < 0.5 && "weak conversion", passage.license];
   return el("article.card", {}, el("h2", {}, place, " ", soft(inside), tags.filter(Boolean).map(tag)), excerpt(passage));
 }
 
 function parseFilter(text) {
   try {
-    return { ...JSON.parse(text || "{}") };
+    if (/^\s*(\{|$)/.test(text)) return JSON.parse(text.trim() || "{}");
   } catch {
-    throw new Error('The filter is not JSON yet. Write one such as {"path": {"prefix": "src/"}}.');
+    // Told below.
   }
+  throw new Error('The filter is not JSON yet. Write one such as {"path": {"prefix": "src/"}}.');
 }
 
 function facetCards(facets, filter, choose) {

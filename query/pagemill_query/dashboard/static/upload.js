@@ -49,6 +49,21 @@ async function sendBatch(collection, batch) {
   }
 }
 
+/** Why each of these keys has no text. */
+async function unread(collection, keys) {
+  const reasons = [];
+  for (const state of ["failed", "skipped"]) {
+    let cursor;
+    do {
+      const page = await get("documents", { collection, state, cursor, limit: 1000 });
+      const own = page.documents.filter(({ key }) => keys.has(key));
+      reasons.push(...own.map(({ key, error }) => (state === "failed" ? error : `${key} was skipped: ${error}`)));
+      cursor = page.nextCursor;
+    } while (cursor);
+  }
+  return reasons;
+}
+
 async function upload(collection, given, output) {
   const files = given.filter(({ key }) => !LEFT_OUT.test(key));
   const [bar, status] = [el("progress", { max: files.length || 1, value: 0, "aria-label": "Progress" }), el("p", { role: "status" })];
@@ -65,7 +80,7 @@ async function upload(collection, given, output) {
     left = await get("wait", { collection, timeout: 1, before: left.before });
   }
   const keys = new Set(files.map(({ key }) => key));
-  if (files.length) problems.push(...(await get("status", { collection })).failures.filter(({ key }) => keys.has(key)).map((row) => row.error));
+  if (files.length > problems.length) problems.push(...(await unread(collection, keys)));
   const left = given.length > files.length && ` Left out ${given.length - files.length} hidden, dependency or secret files.`;
   fill(
     output,
