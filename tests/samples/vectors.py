@@ -70,6 +70,7 @@ VECTORS = [
     Vector("a.tsv", "sheet", _rows("@\n", "@", "\t").encode(), TABLE, signed=False),
     Vector("a.xlsx", "sheet", zipped.xlsx({"Walrus": zipped.sheet_rows(ROWS)}), SHEET),
     Vector("a.xls", "sheet", xls("Walrus", [ROWS[0], ["Odo", 1200], ["Rosa", 950]]), SHEET),
+    Vector("a.xlsb", "sheet", zipped.xlsb("Walrus", [ROWS[0], ["Odo", 1200], ["Rosa", 950]]), SHEET),
     Vector("a.ods", "sheet", zipped.opendocument("spreadsheet", zipped.open_table(ROWS)), SHEET),
     Vector(
         "a.pptx",

@@ -1,6 +1,7 @@
 """Formats that are XML in a ZIP file. Each builder takes the XML of the part that matters."""
 
 import io
+import struct
 import zipfile
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -61,6 +62,35 @@ def xlsx(sheets: Mapping[str, str], **parts: str) -> bytes:
     listed = "".join(f'<sheet name="{name}" r:id="worksheet{number}"/>' for number, name in enumerate(sheets))
     data = {f"worksheet{number}": f"<sheetData>{rows}</sheetData>" for number, rows in enumerate(sheets.values())}
     return _office("xl/workbook.xml", f"<sheets>{listed}</sheets>", data | parts)
+
+
+def xlsb(name: str, rows: Sequence[Sequence[str | int]]) -> bytes:
+    """One sheet, whose numbers have the format `#,##0`."""
+
+    def record(kind: int, body: bytes = b"") -> bytes:
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(body)]) + body
+
+    def string(text: str) -> bytes:
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    cells = b""
+    for number, row in enumerate(rows):
+        cells += record(0, struct.pack("<I", number))
+        for column, value in enumerate(row):
+            place = struct.pack("<II", column, 0)
+            if isinstance(value, str):
+                cells += record(6, place + string(value))
+            else:
+                cells += record(2, place + struct.pack("<i", value * 4 + 2))
+    return zip_of(
+        {
+            "_rels/.rels": _relations({"officeDocument": "xl/workbook.bin"}),
+            "xl/_rels/workbook.bin.rels": _relations({"worksheet": "sheet.bin", "styles": "styles.bin"}),
+            "xl/workbook.bin": record(156, bytes(8) + string("worksheet") + string(name)),
+            "xl/styles.bin": record(47, bytes(4)) + record(617) + record(47, struct.pack("<HH", 0, 3)),
+            "xl/sheet.bin": cells,
+        }
+    )
 
 
 def sheet_rows(rows: Sequence[Sequence[str]]) -> str:

@@ -17,6 +17,13 @@ _SKIPPED = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "tcPr"
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "", "endnote": "e", "comment": "c"}
 _CODE_STYLES = ("source code", "code", "html preformatted", "code block")
+_NESTED_STYLE = re.compile(r"list (?:bullet|number) ([2-5])")
+_GREEK = dict(zip("abcdefghiklmnpqrstuwxyzDFGLPQSWXY", "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ", strict=True))
+_SYMBOL_FONTS = {
+    "Symbol": _GREEK
+    | dict(zip("\xa3\xb3\xb1\xb4\xb8\xb9\xbb\xb0\xa5\xae\xac\xb7\xd6\xe5-", "≤≥±×÷≠≈°∞→←•√∑−", strict=True)),
+    "Wingdings": dict(zip("\xfc\xfb\xfe\xfd\xa8\x6f\x78\xe0\xe8\xdf", "✓✗☒☒☐☐☒→→←", strict=True)),
+}
 
 
 def read(source: Source) -> Converted:
@@ -58,9 +65,13 @@ class _Story:
 
     def blocks(self, parent: Element) -> list[str]:
         blocks: list[str] = []
+        carried: list[Element] = []
         for element in children(parent):
             name = tag(element)
-            if name == "p":
+            if name == "p" and _runs_on(element):
+                carried += [child for child in element if tag(child) != "pPr"]
+            elif name == "p":
+                element[:0], carried = carried, []
                 for block in self._paragraph(element):
                     if block.startswith("```\n") and blocks and blocks[-1].startswith("```\n"):
                         block = blocks.pop().removesuffix("```") + block.removeprefix("```\n")
@@ -101,7 +112,9 @@ class _Story:
             return [markup.fence(plain), *floating]
         text = markup.paragraph(markup.styled(spans))
         if marker:
-            return [markup.item(marker, text, depth), *floating]
+            # The styles List Bullet 2 and List Number 3 are lists of their own that look nested.
+            nested = _NESTED_STYLE.fullmatch(style)
+            return [markup.item(marker, text, depth or (int(nested[1]) - 1 if nested else 0)), *floating]
         return [*(markup.quote([text]) if style.endswith("quote") else [text]), *floating]
 
     def _inline(self, parent: Element, style: Span, spans: list[Span], floating: list[str]) -> None:
@@ -112,10 +125,18 @@ class _Story:
             elif name == "r":
                 properties = element.find("{*}rPr")
                 on = set() if properties is None else {tag(flag) for flag in properties if _is_on(flag)}
+                if "vertAlign" in on and _is_exponent(element, spans):
+                    spans.append(Span("^"))
                 if "vanish" not in on:
                     self._inline(element, Span("", "b" in on, "i" in on), spans, floating)
             elif name in _CHARACTERS:
                 spans.append(style._replace(text=_CHARACTERS[name]))
+            elif name == "sym":
+                spans.append(style._replace(text=_symbol(element)))
+            elif name == "fldSimple":
+                start = len(spans)
+                self._inline(element, style, spans, floating)
+                _link_field(spans, start, attribute(element, "instr"))
             elif name == "hyperlink":
                 start = len(spans)
                 self._inline(element, style, spans, floating)
@@ -153,12 +174,13 @@ class _Story:
         step = attribute(element, "fldCharType")
         if step == "begin":
             self._fields.append(([], spans, len(spans)))
+            spans.append(Span(_form_value(element)))
         elif self._fields and not step:
             self._fields[-1][0].append(element.text or "")
         elif self._fields and step == "end":
             code, owner, start = self._fields.pop()
-            if owner is spans and (found := re.match(r'\s*HYPERLINK\s+"([^"]+)"', "".join(code))):
-                _link(spans, start, found[1])
+            if owner is spans:
+                _link_field(spans, start, "".join(code))
 
     def _table(self, table: Element) -> list[str]:
         rows: list[list[Cell]] = []
@@ -185,6 +207,44 @@ class _Story:
 
 def _is_on(flag: Element) -> bool:
     return attribute(flag, "val") not in ("0", "false", "off")
+
+
+def _runs_on(paragraph: Element) -> bool:
+    """Whether a tracked change removed the break between this paragraph and the next."""
+    following = paragraph.getnext()
+    if following is None or not any(tag(mark) in ("del", "moveFrom") for mark in paragraph.iterfind("{*}pPr/{*}rPr/*")):
+        return False
+    return tag(following) == "p"
+
+
+def _is_exponent(run: Element, spans: list[Span]) -> bool:
+    """A raised figure after a figure, which would otherwise make 103 of a thousand."""
+    follows_figure = bool(spans) and spans[-1].text[-1:].isdigit()
+    before = run.getprevious()
+    if not follows_figure or setting(before, "rPr/vertAlign") == "superscript":
+        return False
+    return setting(run, "rPr/vertAlign") == "superscript" and (run.findtext("{*}t") or "x")[0] in "0123456789-−"
+
+
+def _symbol(element: Element) -> str:
+    code = attribute(element, "char")[-2:]
+    character = chr(int(code, 16)) if re.fullmatch("[0-9A-Fa-f]{2}", code) else ""
+    return _SYMBOL_FONTS.get(attribute(element, "font"), {}).get(character, "")
+
+
+def _form_value(field: Element) -> str:
+    """The state of a check box or a drop-down list, which is written nowhere as text."""
+    if (box := field.find("{*}ffData/{*}checkBox")) is not None:
+        states = [*box.findall("{*}checked"), *box.findall("{*}default")]
+        return "☒" if states and _is_on(states[0]) else "☐"
+    entries = dict(enumerate(field.findall("{*}ffData/{*}ddList/{*}listEntry")))
+    chosen = setting(field, "ffData/ddList/result") or setting(field, "ffData/ddList/default")
+    return attribute(entries.get(whole(chosen)), "val")
+
+
+def _link_field(spans: list[Span], start: int, code: str) -> None:
+    if found := re.match(r'\s*HYPERLINK\s+"([^"]+)"', code):
+        _link(spans, start, found[1])
 
 
 def _link(spans: list[Span], start: int, target: str) -> None:

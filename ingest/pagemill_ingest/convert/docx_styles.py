@@ -18,9 +18,9 @@ def setting(element: Element, path: str, default: str = "") -> str:
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {attribute(style, "styleId"): style for style in root.iter("{*}style")}
+        self._known: dict[tuple[str, str], str] = {}
 
-    def _lineage(self, properties: Element) -> Iterator[Element]:
-        name = setting(properties, "pStyle")
+    def _lineage(self, name: str) -> Iterator[Element]:
         for _ in range(16):
             if (style := self._styles.get(name)) is None:
                 return
@@ -33,8 +33,13 @@ class Styles:
 
     def inherited(self, properties: Element, path: str) -> str:
         """A paragraph's own setting, or else its style's."""
-        inherited = (setting(style, f"pPr/{path}") for style in self._lineage(properties))
-        return setting(properties, path) or next(filter(None, inherited), "")
+        return setting(properties, path) or self.of_style(setting(properties, "pStyle"), path)
+
+    def of_style(self, name: str, path: str) -> str:
+        if (name, path) not in self._known:
+            inherited = (setting(style, f"pPr/{path}") for style in self._lineage(name))
+            self._known[name, path] = next(filter(None, inherited), "")
+        return self._known[name, path]
 
     def heading_level(self, properties: Element) -> int:
         name = self.name(properties)
@@ -50,6 +55,7 @@ class Numbering:
     def __init__(self, root: Element) -> None:
         self._definitions = {attribute(entry, "abstractNumId"): entry for entry in root.findall("{*}abstractNum")}
         self._lists = {attribute(entry, "numId"): entry for entry in root.findall("{*}num")}
+        self._owners = {setting(entry, "styleLink"): key for key, entry in self._definitions.items()}
         self._counters: dict[str, dict[int, int]] = {}
         self._restarted: set[tuple[str, int]] = set()
 
@@ -57,6 +63,8 @@ class Numbering:
         if (entry := self._lists.get(list_id)) is None:
             return None if list_id in ("", "0") else "-"
         definition = setting(entry, "abstractNumId")
+        if list_style := setting(self._definitions.get(definition), "numStyleLink"):
+            definition = self._owners.get(list_style, definition)
         owners = (self._definitions.get(definition, entry), entry)
         levels = {whole(attribute(level, "ilvl")): level for owner in owners for level in owner.iter("{*}lvl")}
         counters = self._counters.setdefault(definition, {})
@@ -77,6 +85,11 @@ class Numbering:
 
         def number(found: re.Match[str]) -> str:
             level = int(found[1]) - 1
-            return markup.numeral(count(level), _NUMERALS.get(setting(levels.get(level), "numFmt"), "1"))
+            style = setting(levels.get(level), "numFmt")
+            if style == "decimalZero":
+                return f"{count(level):02}"
+            # Legal numbering writes Section 2.01 below Article II.
+            is_legal = levels[depth].find("{*}isLgl") is not None
+            return markup.numeral(count(level), "1" if is_legal else _NUMERALS.get(style, "1"))
 
         return re.sub(r"%(\d)", number, setting(levels[depth], "lvlText", f"%{depth + 1}.")).strip() or None

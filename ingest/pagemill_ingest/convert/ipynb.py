@@ -44,7 +44,11 @@ def _output(output: dict[str, Any]) -> str:
     data = output.get("data", {})
     if "text/markdown" in data:
         return _INLINE_DATA.sub("", _text(data["text/markdown"])).strip()
-    if "<table" in (page := _text(data.get("text/html"))):
+    # An object that draws itself leaves only its class's name as plain text.
+    is_drawn = "text/plain" not in data or _PLACEHOLDER.fullmatch(_text(data["text/plain"]).strip())
+    if is_drawn and "text/latex" in data:
+        return _text(data["text/latex"]).strip()
+    if "<table" in (page := _text(data.get("text/html"))) or (page and is_drawn):
         from .html_blocks import fragment
 
         return fragment(page)

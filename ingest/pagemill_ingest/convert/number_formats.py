@@ -62,7 +62,8 @@ def shown(value: float, code: str, *, since_1904: bool = False) -> str:
 
 
 def _general(value: float) -> str:
-    return f"{value:.15g}"
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if "e" in text and 1e-9 <= abs(value) < 1 else text
 
 
 @lru_cache(maxsize=1024)

@@ -21,11 +21,15 @@ def read(source: Source) -> Converted:
 
 
 def _rows(document: Document, table: Element) -> Iterator[Row]:
+    comments = []
     for element in rows_in(table):
         row: Row = {}
         column = 0
         for cell in element:
             repeats = max(whole(attribute(cell, "number-columns-repeated"), 1), 1)
+            for comment in cell.findall("{*}annotation") if len(cell) else ():
+                comments.append(" ".join(document.blocks(comment)))
+                cell.remove(comment)
             if text := _text(document, cell):
                 row |= dict.fromkeys(range(column, min(column + repeats, MAX_COLUMNS)), text)
             column += repeats
@@ -33,6 +37,8 @@ def _rows(document: Document, table: Element) -> Iterator[Row]:
         if repeats * len(row) > MAX_CELLS / 10:
             raise document.package.source.bomb(f"repeats one row {repeats:,} times")
         yield from [row] * repeats
+    for text in comments:
+        yield from ({}, {0: text})
 
 
 def _text(document: Document, cell: Element) -> str:

@@ -1,8 +1,10 @@
 """Rich Text Format."""
 
 import re
+from bisect import bisect
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pagemill_shared.converted import Converted
 
@@ -27,6 +29,7 @@ _CHARSETS = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 
 _CHARSETS |= {186: 1257, 204: 1251, 222: 874, 238: 1250, 77: 10000}
 _SWITCHES = {"b": "bold", "i": "italic", "v": "hidden", "deleted": "hidden"}
 MAX_DEPTH = 500
+SAME_EDGE = 60
 
 
 @dataclass
@@ -37,16 +40,40 @@ class _Flow:
     spans: list[Span] = field(default_factory=list)
     cell: list[str] = field(default_factory=list)
     row: list[Cell] = field(default_factory=list)
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[tuple[list[Cell], list[tuple[int, str]]]] = field(default_factory=list)
+    edges: list[tuple[int, str]] = field(default_factory=list)
+    """Where each cell of the row ends, and the word that merges it with the one above."""
+    merge: str = ""
     floating: list[str] = field(default_factory=list)
     marker: str = ""
 
     def end_table(self) -> None:
-        self.blocks += [*markup.spanned_table([*self.rows, self.row]), *self.cell]
+        self.blocks += [*markup.spanned_table(_spanned([*self.rows, (self.row, self.edges)])), *self.cell]
         self.rows, self.row, self.cell = [], [], []
 
     def plain(self) -> str:
         return "".join(span.text for span in self.spans)
+
+
+def _spanned(rows: list[tuple[list[Cell], list[tuple[int, str]]]]) -> list[list[Cell]]:
+    """A merged cell is only a wider one, so its span is the number of other rows' edges that it covers."""
+    grid: list[int] = []
+    for edge in sorted({edge for cells, edges in rows if cells for edge, _ in edges}):
+        grid += [edge] * (not grid or edge - grid[-1] > SAME_EDGE)
+    # Rows that were each sized by hand share no grid.
+    is_regular = len(grid) <= max(len(cells) for cells, _ in rows)
+    table = []
+    above: dict[int, Cell] = {}
+    for cells, edges in rows:
+        if is_regular and len(cells) == len(edges):
+            ends = [0, *(bisect(grid, edge) for edge, _ in edges)]
+            cells = [
+                Cell(above[end].blocks if merge and end in above else cell.blocks, end - start)
+                for cell, (_, merge), (start, end) in zip(cells, edges, pairwise(ends), strict=True)
+            ]
+            above = {end: cell for end, cell in zip(ends[1:], cells, strict=True) if sum(map(len, cell.blocks)) < 200}
+        table.append(cells)
+    return table
 
 
 @dataclass
@@ -194,6 +221,9 @@ class _Reader:
         name = {"f": "font", "deff": "font", "s": "style", "outlinelevel": "outline", "ilvl": "depth"}.get(word)
         if name:
             setattr(group, name, number)
+        elif word == "cellx":
+            group.flow.edges.append((number, group.flow.merge))
+            group.flow.merge = ""
         elif word == "uc":
             group.fallback_length = max(number, 0)
         elif word == "ansicpg":
@@ -211,6 +241,10 @@ class _Reader:
             group.bold = group.italic = group.hidden = False
         elif word == "intbl":
             group.in_table = True
+        elif word == "trowd":
+            flow.edges = []
+        elif word == "clvmrg":
+            flow.merge = word
         elif word == "field":
             group.link_start, group.link = len(flow.spans), ""
         elif word == "cell":
@@ -219,7 +253,7 @@ class _Reader:
             flow.row.append(Cell(flow.cell))
             flow.cell = []
         elif word == "row":
-            flow.rows.append(flow.row)
+            flow.rows.append((flow.row, flow.edges[: markup.MAX_COLUMNS]))
             flow.row, group.in_table = [], False
 
     def _end_paragraph(self, group: _Group) -> None:

@@ -75,6 +75,9 @@ def _tables(rows: list[Row]) -> Iterator[str]:
     while len(rows) > 2 and len(rows[0]) == 2 and len(rows[1]) > 5 and min(rows[0]) <= min(rows[1]):
         yield markup.paragraph(" ".join(rows[0].values()))
         rows = rows[1:]
+    if count := _labelled_lines(rows):
+        yield from (markup.paragraph(" ".join(row.values())) for row in rows[:count])
+        rows = rows[count:]
     columns = sorted({column for row in rows for column in row})
     if edge := _second_table(rows, columns):
         yield from _tables([part for row in rows if (part := {c: text for c, text in row.items() if c < edge})])
@@ -83,6 +86,17 @@ def _tables(rows: list[Row]) -> Iterator[str]:
     for start in range(0, len(columns), markup.MAX_COLUMNS):
         chosen = columns[start : start + markup.MAX_COLUMNS]
         yield markup.table([row.get(column, "") for column in chosen] for row in rows)
+
+
+def _labelled_lines(rows: list[Row]) -> int:
+    """How many lines such as `Account | 1234` stand right above the header of a wider table."""
+    for count, row in enumerate(rows[: min(len(rows) - 1, 20)]):
+        if len(row) > 2:
+            is_header = len(row) > 3 and len(rows[count + 1]) > 2 and not any(map(_FIGURE.fullmatch, row.values()))
+            return count if is_header else 0
+        if max(row) > 1:
+            break
+    return 0
 
 
 def _second_table(rows: list[Row], columns: list[int]) -> int | None:

@@ -17,6 +17,9 @@ _VERBATIM = re.compile(
     r"|\\(?:verb\*?|lstinline)([^\w\s{\[])([^\n]*?)\3|\\url\{([^{}\n]*)\}",
     re.DOTALL,
 )
+_SHORTHAND = re.compile(
+    r"\\(?:(?:re)?newcommand\*?|def) ?\{?(\\[a-zA-Z]+)\}? ?\{ ?(\\(?:begin|end) ?\{[a-zA-Z*]{1,30}\}|\\[][]) ?\}"
+)
 _HELD = re.compile("\x02(\\d+)\x03")
 _LEVELS = {"title": 1, "part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "frametitle": 2}
 _WRAPPERS = {"textbf": "**", "emph": "*", "textit": "*", "texttt": "`", "enquote": '"'}
@@ -60,7 +63,8 @@ class _Reader:
         self._expanded = self._depth = 0
 
     def document(self, tex: str) -> list[str]:
-        tokens = [token for token in _TOKEN.findall(_VERBATIM.sub(self._verbatim, tex)) if token[0] != "%"]
+        tex = _without_shorthands(_VERBATIM.sub(self._verbatim, tex))
+        tokens = [token for token in _TOKEN.findall(tex) if token[0] != "%"]
         return self._blocks(tokens) + self._notes
 
     def _verbatim(self, found: re.Match[str]) -> str:
@@ -148,6 +152,10 @@ class _Reader:
         if name == "href":
             target = "".join(_argument(rest)).replace("\\", "")
             return markup.link(self._line(_argument(rest)), target)
+        if name == "texorpdfstring":
+            shown = _argument(rest)
+            _argument(rest)
+            return self._text(shown)
         if name == "@literal":
             return self._literals[int("".join(_argument(rest)))]
         if re.fullmatch(r"\w*cite\w*|(eq|auto|page|[cC])?ref|bibitem", name):
@@ -216,6 +224,14 @@ class _Reader:
         width = "".join(_argument(rest))
         _argument(rest)
         return Cell(self._blocks(rest[::-1]), int(width) if width.isdecimal() else 1)
+
+
+def _without_shorthands(tex: str) -> str:
+    """Write out macros such as `\\ee` for `\\end{equation}`: an environment's end is sought before any expansion."""
+    meanings = {found[1]: found[2] for found in _SHORTHAND.finditer(tex)}
+    if not meanings:
+        return tex
+    return re.sub(r"\\(?:[a-zA-Z@]+|.)", lambda found: meanings.get(found[0], found[0]), _SHORTHAND.sub("", tex))
 
 
 def _drop_settings(name: str, rest: list[str]) -> None:

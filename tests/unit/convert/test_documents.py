@@ -116,3 +116,58 @@ def test_a_notebook_keeps_text_outputs_and_drops_pictures():
     outputs = [{"text": ["\x1b[1m10%\r100%\n"]}, {"data": {"image/png": "iVBOR", "text/plain": "<Figure size 1x1>"}}]
     notebook = {"cells": [{"cell_type": "code", "source": ["go()"], "outputs": outputs}]}
     assert markdown("a.ipynb", json.dumps(notebook)) == "```python\ngo()\n```\n\n```output\n100%\n```\n"
+
+
+def test_a_deleted_paragraph_break_joins_two_paragraphs():
+    body = word_paragraph("Tusks ", "<w:rPr><w:del/></w:rPr>") + word_paragraph("grow.") + word_paragraph("Slowly.")
+    assert markdown("a.docx", word(body)) == "Tusks grow.\n\nSlowly.\n"
+
+
+def test_what_word_stores_outside_its_text_is_kept():
+    def field(data):
+        begin = f'<w:fldChar w:fldCharType="begin"><w:ffData>{data}</w:ffData></w:fldChar>'
+        return f'<w:r>{begin}<w:fldChar w:fldCharType="end"/></w:r>'
+
+    pieces = {
+        "☒": field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'),
+        "☐": field('<w:checkBox><w:default w:val="0"/></w:checkBox>'),
+        "Cow": field('<w:ddList><w:result w:val="1"/><w:listEntry w:val="Bull"/><w:listEntry w:val="Cow"/></w:ddList>'),
+        "≥": '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>',
+        "10^3": word_run("10") + '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>',
+        "[map](https://a.org)": f"""<w:fldSimple w:instr='HYPERLINK "https://a.org"'>{word_run("map")}</w:fldSimple>""",
+    }
+    assert markdown("a.docx", word(f"<w:p>{word_run(' ').join(pieces.values())}</w:p>")) == " ".join(pieces) + "\n"
+
+
+def test_word_numbers_follow_list_styles_and_legal_numbering():
+    levels = (
+        '<w:lvl w:ilvl="0"><w:numFmt w:val="upperRoman"/><w:lvlText w:val="%1."/></w:lvl>'
+        '<w:lvl w:ilvl="1"><w:numFmt w:val="decimalZero"/><w:isLgl/><w:lvlText w:val="%1.%2"/></w:lvl>'
+    )
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="0"><w:styleLink w:val="Law"/>{levels}</w:abstractNum>'
+        '<w:abstractNum w:abstractNumId="1"><w:numStyleLink w:val="Law"/></w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>'
+    )
+    body = "".join(word_paragraph("Ice", f'<w:numPr><w:ilvl w:val="{n}"/><w:numId w:val="1"/></w:numPr>') for n in "01")
+    assert markdown("a.docx", word(body, numbering=numbering)) == "I. Ice\n    1.01 Ice\n"
+
+
+def test_merged_rtf_cells_do_not_shift_their_row():
+    rows = (
+        r"\trowd\cellx2000\cellx3000 A\cell C\cell\row"
+        r"\trowd\clvmgf\cellx1000\cellx2000\cellx3000 tall\cell 1\cell 2\cell\row"
+        r"\trowd\clvmrg\cellx1000\cellx2010\cellx3000 \cell 3\cell 4\cell\row"
+    )
+    table = markdown("a.rtf", r"{\rtf1" + rows + "}")
+    assert table == "| A |  | C |\n| --- | --- | --- |\n| tall | 1 | 2 |\n| tall | 3 | 4 |\n"
+
+
+def test_a_tex_macro_may_end_an_environment():
+    tex = r"\newcommand{\be}{\begin{equation}}\def\ee{\end{equation}}\be x=\beta \ee\section{\texorpdfstring{A}{B}}"
+    assert markdown("a.tex", tex) == "$$x=\\beta$$\n\n## A\n"
+
+
+def test_a_notebook_keeps_output_that_is_only_html():
+    output = {"data": {"text/html": "<p>12 walruses</p>", "text/plain": "<IPython.core.display.HTML object>"}}
+    assert markdown("a.ipynb", json.dumps({"cells": [{"cell_type": "code", "outputs": [output]}]})) == "12 walruses\n"

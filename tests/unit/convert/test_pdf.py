@@ -101,3 +101,41 @@ def test_one_scanned_page_costs_its_share():
 def test_a_text_layer_that_is_not_the_text_scores_low(characters):
     lines = "".join(f"BT /U 10 Tf 72 {600 - 12 * n} Td ({'ABCD DCAB ' * 5}) Tj ET " for n in range(8))
     assert convert("a.pdf", drawn_pdf([lines], characters=characters)).confidence < 0.5
+
+
+def test_the_ligatures_of_a_tex_font_with_no_map_are_spelled_out():
+    converted = convert("a.pdf", drawn_pdf([text(72, 600, "The \x1crst coe\x1ecient is \x10di\x1berent\x11 here.")]))
+    assert (converted.markdown, converted.confidence) == ("The first coefficient is “different” here.\n", 1)
+
+
+def test_a_running_header_that_names_each_section_is_removed():
+    sections = ["Ice", "Clams", "Tusks", "Calves", "Herds", "Dives", "Bears", "Songs"]
+    pages = [text(72, 750, f"{name} of the north {n}", 9) + column(72, 680, LEFT) for n, name in enumerate(sections, 5)]
+    assert "north" not in markdown(*pages)
+
+
+def test_a_table_that_fills_its_pages_keeps_every_row_and_its_header():
+    rows = [[f"Cow {number}", f"{number}.5", "7"] for number in range(119)]
+    pages = [table(72, 740, part, ruled=False) for part in ([ROWS[0], *rows[:39]], rows[39:79], rows[79:])]
+    lines = markdown(*pages).split("\n")
+    assert [line for line in lines if "Cow" in line] == [f"| {' | '.join(row)} |" for row in rows]
+    assert lines.count("| Name | Mass | Age |") == 3
+
+
+def test_a_heading_parts_two_tables():
+    page = (
+        table(72, 590, ROWS, ruled=False) + text(76, 515, "Calves", 12, bold=True) + table(72, 490, ROWS, ruled=False)
+    )
+    assert markdown(page) == f"{TABLE}\n# Calves\n\n{TABLE}"
+
+
+def test_a_centred_title_is_apart_from_the_heading_below_it():
+    page = text(280, 680, "Walrus", 18, bold=True) + text(72, 652, "Diet", 18, bold=True) + column(72, 630, LEFT)
+    assert markdown(page).startswith("# Walrus\n\n# Diet\n")
+
+
+def test_cells_may_stand_at_the_middle_of_a_tall_one():
+    page = table(72, 590, [["Name", "Note", "Age"]], ruled=False) + "72 590 m 400 590 l S\n"
+    page += column(186, 577, "Sleeps on\nthe ice all\nday") + table(72, 560, [["Odo", "", "12"]], ruled=False)
+    page += table(72, 530, [["Rosa", "Dives", "9"], ["Pim", "Sings", "1"]], ruled=False)
+    assert "| Odo | Sleeps on the ice all day | 12 |" in markdown(page)

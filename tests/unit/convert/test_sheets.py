@@ -100,3 +100,18 @@ def test_empty_formatted_rows_leave_no_trace():
     repeated = """<table:table-row table:number-rows-repeated="1048000">
     <table:table-cell table:number-columns-repeated="16384"/></table:table-row>"""
     assert convert("a.ods", opendocument("spreadsheet", open_table(ROWS, repeated))).markdown == SHEET
+
+
+def test_labelled_lines_above_the_header_are_not_the_header():
+    found = lines("Account,1234\nPeriod,May\nDay,Payee,Sum,Note\n1,Odo,5,fish\n")
+    assert found[:3] == ["Account 1234", "Period May", "| Day | Payee | Sum | Note |"]
+
+
+def test_a_comment_is_not_part_of_its_cell():
+    comment = "<office:annotation><text:p>Weighed twice</text:p></office:annotation>"
+    table = open_table(ROWS).replace("<text:p>950", comment + "<text:p>950")
+    assert convert("a.ods", opendocument("spreadsheet", table)).markdown == f"{SHEET}\nWeighed twice\n"
+
+
+def test_a_small_number_is_written_out():
+    assert shown(0.00001, "General") == "0.00001"

@@ -22,7 +22,7 @@ each_vector = pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: vect
 
 
 def test_every_format_that_needs_no_other_program_has_a_vector():
-    assert set(BUILT_IN) - {vector.format for vector in VECTORS} == {"doc", "ppt", "image", "xlsb"}
+    assert set(BUILT_IN) - {vector.format for vector in VECTORS} == {"doc", "ppt", "image"}
 
 
 @each_vector

@@ -70,6 +70,8 @@ def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
         gap = (row[0].top - rows[index - 1][0].bottom) / size
         if gap > 2.6 or _is_caption(row) or index - last > 6 or size > 1.3 * max(run.style.size for run in above):
             break
+        if _is_interlude(row, rows[first : last + 1][-4:], gap):
+            break
         if len(row) > 1:
             resumes = (gap > 1.2 or index > last + 1) and last > first + 1
             if resumes and not _fits(row, rows[first : last + 1][-4:]):
@@ -91,6 +93,16 @@ def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
             break
         last += 1
     return last
+
+
+def _is_interlude(row: list[Run], above: list[list[Run]], gap: float) -> bool:
+    """A heading or a line of code, between one table and the next."""
+    styles = [run.style for line in above for run in line]
+    if gap < 0.8 or len(above) < 2:
+        return False
+    if all(run.style.mono for run in row) and len(row) == 1 and not any(style.mono for style in styles):
+        return True
+    return len(row) <= 2 and row[-1].style.bold and row[-1].style.size > 1.15 * max(style.size for style in styles)
 
 
 def _fits(row: list[Run], others: list[list[Run]]) -> bool:
@@ -163,7 +175,7 @@ def tabulate(lines: list[list[Run]], drawing: Drawing, *, framed: bool = False) 
     width = len(gutters) + 1
     near = Box(frame.left, frame.top - 12, frame.right, frame.bottom + 12)
     rules = [rule for rule in drawing.across + drawing.stripes if near.holds(rule)]
-    if not framed and not _is_table(rows, spanning, width, len(rules), frame, drawing):
+    if not framed and not _is_table(rows, spanning, width, rules, frame, drawing):
         return None
     long = sorted(rule.top for rule in rules if rule.width > frame.width * 0.7)
     head = _header_length(rows, long)
@@ -173,13 +185,15 @@ def tabulate(lines: list[list[Run]], drawing: Drawing, *, framed: bool = False) 
     )
 
 
-def _is_table(rows: list[Row], spanning: list[bool], width: int, rules: int, frame: Box, drawing: Drawing) -> bool:
+def _is_table(
+    rows: list[Row], spanning: list[bool], width: int, rules: list[Box], frame: Box, drawing: Drawing
+) -> bool:
     full = [row for row, spans in zip(rows, spanning, strict=True) if len(row) > 1 and not spans]
     cells = [run for row in full for run in row.values()]
     figures = sum(is_number(run.text) for run in cells)
-    if len(full) < (2 if width > 2 and (rules > 1 or figures > 1) else 3) or len(cells) < len(full) * width * 0.45:
+    if len(full) < (2 if width > 2 and (len(rules) > 1 or figures > 1) else 3) or len(cells) < len(full) * width * 0.45:
         return False
-    if len(full) < len(rows) * 0.3 or (not rules and not figures and all(run.style.mono for run in cells)):
+    if len(full) < len(rows) * 0.3 or _is_listing(cells, figures, any(map(frame.holds, rules))):
         return False
     if sum(_is_listed(run) for run in cells) > len(cells) * 0.6:
         return False
@@ -196,6 +210,11 @@ def _is_table(rows: list[Row], spanning: list[bool], width: int, rules: int, fra
         )
         return marks < len(full) * 0.7 or figures > len(full) * 1.4
     return True
+
+
+def _is_listing(cells: list[Run], figures: int, ruled_inside: bool) -> bool:
+    """Code lines up by chance, and may stand in a box."""
+    return not ruled_inside and figures * 8 < len(cells) and sum(run.style.mono for run in cells) > len(cells) * 0.85
 
 
 def _is_listed(run: Run) -> bool:
@@ -267,7 +286,9 @@ def _continues(cells: list[list[str]], above: Row, row: Row, ruled_rows: bool) -
     if 0 not in row:
         return not _has_figures(row) or not any(cells[1:])
     if not cells[0]:
-        return False
+        # Beside a tall cell, the others may stand at its middle or its foot.
+        begun = [run.text for column, run in row.items() if cells[column]]
+        return gap < 0.45 and bool(begun) and all(text[0].islower() for text in begun)
     lower = row[0].text[0].islower() and not cells[0][0][0].islower()
     unfinished = re.search(r"(\b(and|of|or|the|for|in|to|with)|[,&-])$", cells[0][-1]) is not None
     return (lower or unfinished or row[0].text[0] == "(") and not (_has_figures(row) and any(cells[1:]))

@@ -1,13 +1,13 @@
 """What takes the whole document to see: running headers, heading levels and broken words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from .. import markup
 from .scripts import Vocabulary
-from .shapes import BULLET, Block, Style
+from .shapes import BULLET, Block, Style, is_number
 
 _PAGE_NUMBER = re.compile(r"\W*(page|seite|p\.)? ?(\d{1,4}|[ivx]{1,6})( ?(of|von|/) ?\d+)?\W*", re.IGNORECASE)
 _SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? +[^\W\d]")
@@ -25,6 +25,7 @@ def assemble(pages: list[list[Block]]) -> list[list[str]]:
     vocabulary = Vocabulary(line for block in blocks for line in block.lines)
     for page, following in pairwise(pages):
         _mend_broken_word(page, following)
+        _carry_header(page, following)
     ranks = sorted({round(block.style.size) for block in blocks if _is_heading(block, body)}, reverse=True)
     return [list(_written(page, body, ranks, vocabulary)) for page in pages]
 
@@ -36,16 +37,37 @@ def _without_running_lines(pages: list[list[Block]], body: Style) -> list[list[B
         return " ".join(sorted(text.split())), round(block.style.size)
 
     counts = Counter(each for page in pages for each in {key(block) for block in page if block.kind == "margin"})
+    places = _running_places(pages, body)
 
     def is_running(block: Block, number: int) -> bool:
         if block.kind != "margin":
             return False
         is_title = number == 0 and block.style.size > body.size * 1.25
-        repeats = counts[key(block)] >= (2 if len(pages) < 8 else 3) and not _CAPTION.match(block.lines[0])
+        repeats = counts[key(block)] >= (2 if len(pages) < 8 else 3) or (block.y, block.style.size) in places
+        repeats = repeats and not _CAPTION.match(block.lines[0])
         return (repeats and not is_title) or _PAGE_NUMBER.fullmatch(block.lines[0]) is not None
 
     kept = [[block for block in page if not is_running(block, number)] for number, page in enumerate(pages)]
     return [_with_margins_joined(page) for page in kept]
+
+
+def _running_places(pages: list[list[Block]], body: Style) -> set[tuple[int, float]]:
+    """The height and type size of headers that name the current section, and so seldom repeat whole."""
+    lines: dict[tuple[int, float], list[list[str | int]]] = defaultdict(list)
+    for number, page in enumerate(pages):
+        for block in page:
+            if block.kind == "margin" and block.style.size < body.size * 1.15:
+                words = block.lines[0].split()
+                # What such lines share is their first words, or a number that keeps step with the pages.
+                steps = {int(word) - number for word in words[:1] + words[-1:] if word.isdecimal() and len(word) < 5}
+                lines[block.y, block.style.size].append([" ".join(words[:3]), *steps])
+    places = set()
+    for place, found in lines.items():
+        counts = Counter(sign for signs in found for sign in signs)
+        alike = sum(any(counts[sign] > (1 if isinstance(sign, str) else 3) for sign in signs) for signs in found)
+        if alike >= max(6, len(pages) * 0.3, len(found) * 0.7):
+            places.add(place)
+    return places
 
 
 def _with_margins_joined(page: list[Block]) -> list[Block]:
@@ -71,6 +93,16 @@ def _mend_broken_word(page: list[Block], following: list[Block]) -> None:
     if before and rest and before.lines[-1].endswith("-"):
         before.lines.append(tail)
         after.lines[0] = rest
+
+
+def _carry_header(page: list[Block], following: list[Block]) -> None:
+    """A table that runs on without its header gets it again, so that its figures can be understood."""
+    if not (page and following and page[-1].cells and following[0].cells):
+        return
+    before, after = page[-1].cells, following[0].cells
+    header, last, first = ([is_number(" ".join(cell)) for cell in row] for row in (before[0], before[-1], after[0]))
+    if first == last and any(first[1:]) and not any(header):
+        after.insert(0, before[0])
 
 
 def _is_heading(block: Block, body: Style) -> bool:

@@ -40,9 +40,10 @@ def _best_cut(items: list[Item]) -> tuple[float, list[Item]] | None:
     prose = {item for item in items if _is_prose(item)}
     if len(prose) < 4:
         return None
-    starts = Counter(round(item.left) - 2 for item in prose)
-    ends = Counter(round(item.right / 4) * 4 + 4 for item in prose)
     ordered = sorted(items, key=lambda item: item.y)
+    # Ties go to the first counted, and a set's order differs from run to run.
+    starts = Counter(round(item.left) - 2 for item in ordered if item in prose)
+    ends = Counter(round(item.right / 4) * 4 + 4 for item in ordered if item in prose)
     best, most = None, 0
     for x, count in starts.most_common(6) + ends.most_common(3):
         for band in _bands(ordered, x, prose) if count > 1 else ():
@@ -100,10 +101,18 @@ def _are_columns(left: list[Item], right: list[Item], prose: set[Item]) -> bool:
     # Prose beside something else. Labels and their figures share baselines; a column and its neighbour need not.
     if len(other) < 3 and not any(isinstance(item, Grid) or item in prose for item in other):
         return False
-    level = sum(_is_level(item, text) for item in other)
+    level = sum(_is_level(item, text) or (other is left and _is_mark(item, right)) for item in other)
     figures = sum(isinstance(item, Run) and is_number(item.text) for item in other)
     return level < len(other) * 0.5 or (text is on_left and not figures and bool(on_right))
 
 
 def _is_level(item: Box, lines: list[Run]) -> bool:
     return any(abs(item.bottom - line.bottom) < 1.5 for line in lines)
+
+
+def _is_mark(item: Box, beside: list[Item]) -> bool:
+    """Whether it is the number of a list's item, which need not share the item's baseline."""
+    reach = 2 * item.height
+    return item.width < reach and any(
+        0 < line.left - item.right < reach and abs(item.y - line.y) < item.height / 2 for line in beside
+    )

@@ -19,6 +19,20 @@ _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|nimb
 _IN_ORDER = re.compile("ل[اأإآ]|الله")
 _SCRIPT_CHANGE = re.compile("(?<=[A-Za-z])(?=[א-תء-ي])|(?<=[א-תء-ي]{2})(?=[A-Za-z])")
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+# TeX's bitmap fonts have no Unicode map. These are their codes for what ASCII lacks, in the T1 and OT1 encodings.
+_TEX_CODES = str.maketrans(
+    dict(
+        zip(
+            "\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e\x0f",
+            ("ff", "fi", "fl", "ffi", "ffl", "ff", "fi", "ffi", "ffl"),
+            strict=True,
+        )
+    )
+    | dict(zip("\x10\x11\x12\x13\x14\x15\x16", "“”„«»–—", strict=True))
+)
+_TEX_WORD = re.compile(
+    r"(?=.*(?:[a-z]{2}|[a-z][\x1b-\x1f]|[\x1b-\x1f][a-z]|\w[\x11\x15]|\x10\w))[\x0b\x0c\x0e-\x16\x1b-~\xc0-\xff]+"
+)
 MAX_CHARACTERS = 200_000
 
 
@@ -157,9 +171,11 @@ def text_layer(text_page: Any) -> TextLayer:
 
 def _spelled(glyphs: list[tuple[str, float, float]]) -> str:
     text = "".join([glyph[0] for glyph in glyphs])
+    if not text.isprintable() and len(text) < 80 and _TEX_WORD.fullmatch(text):
+        text = text.translate(_TEX_CODES)
     if text.isascii():
         return text.strip()
-    if len(text) == 1 and "\uf020" < text <= "\uf0ff":
+    if len(text) == 1 and ("\uf020" < text <= "\uf0ff" or text == "\x88"):
         return "•"  # From a symbol font, where a lone sign is nearly always a bullet.
     if RIGHT_TO_LEFT.search(text):
         text = _from_the_right([Glyph(*glyph) for glyph in glyphs])

@@ -47,11 +47,27 @@ def _margin_rows(rows: list[list[Run]], limit: float, direction: int) -> int:
     for index, (row, inner) in enumerate(pairwise(rows[:4])):
         # A page number may stand well inside the page, as it does in LaTeX's layouts.
         reach = 90 if index == 0 and len(row) == 1 and row[0].text.isdigit() else 0
-        if (row[0].y - limit) * direction > reach or len(row) > 4:
+        if (row[0].y - limit) * direction > reach or len(row) > 4 or _keeps_step(rows[index : index + 4]):
             break
         if abs(inner[0].y - row[0].y) > 1.6 * min(row[0].style.size, inner[0].style.size):
             count = index + 1
     return count
+
+
+def _keeps_step(rows: list[list[Run]]) -> bool:
+    """Whether the first row is one more of those after it, as in a table or a list that fills the page."""
+    if len(rows) < 4:
+        return False
+    first, *others = (abs(inner[0].y - outer[0].y) for outer, inner in pairwise(rows))
+    row = rows[0]
+
+    def lines_up(inner: list[Run]) -> bool:
+        pairs = zip(row, inner, strict=False)
+        return len(row) == len(inner) and all(run.left < cell.right and cell.left < run.right for run, cell in pairs)
+
+    if len(row) > 2:
+        return any(map(lines_up, rows[1:])) and first < max(others[0] * 1.4, row[0].style.size * 2.2)
+    return lines_up(rows[1]) and row[0].style == rows[1][0].style and all(abs(first - step) < 0.5 for step in others)
 
 
 def _is_numbered_header(row: list[Run]) -> bool:
@@ -64,7 +80,7 @@ def _is_numbered_header(row: list[Run]) -> bool:
 
 def _margin(row: list[Run]) -> Block:
     line = line_of(row)
-    return Block("margin", [line.text], line.style)
+    return Block("margin", [line.text], line.style, y=round(line.y))
 
 
 def _carries_on(before: Block, after: Block) -> bool:
@@ -131,7 +147,10 @@ def _marker(line: Run) -> str:
 def _starts_block(group: list[Run], line: Run, leading: float, right: float) -> bool:
     last, size = group[-1], line.style.size
     gap = (line.top - last.bottom) / size
-    if gap > leading + 0.35 and not (line.style.bold == last.style.bold and size > 13 and gap < 0.8):
+    in_line = min(abs(line.left - last.left), abs(line.x - last.x), abs(line.right - last.right)) < size * 3
+    if gap > leading + 0.35 and not (line.style.bold == last.style.bold and size > 13 and gap < 0.8 and in_line):
+        return True
+    if size > 13 and line.left < last.left and not in_line and gap > 0.5:
         return True
     if abs(size - last.style.size) > 0.06 * size:
         return True

@@ -18,6 +18,8 @@ MAX_PIXELS = 4200
 _PLAIN_WORD = re.compile(r"\b(?:[A-Z]?[a-z]{0,4}[aeiouy][a-z]*|[AEIOU][a-z]+|\d[\d.,]*)\b")
 _SEEN_FOR_BULLETS = ("¢", "©", "®", "«", "e")
 _LOWER_CASE = re.compile("[a-z]+")
+_EVERYDAY_WORDS = "the and for with from that this not are data list function return else true false print"
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 _TRIPLED = re.compile(r"(\w?([^\W\d_iIwxX\u0640])\2\2\w{0,2})")
 
 
@@ -43,10 +45,17 @@ def garbling(layer: TextLayer) -> float:
     if not text:
         return 0.0
     unmapped = (layer.unmapped - len(layer.words) + len(texts)) / len(text)
-    if unmapped > 0 and sum(map(len, _PLAIN_WORD.findall(" ".join(texts)))) > len(text) * 0.6:
-        unmapped = 0  # Old fonts have no map, but use ASCII's codes.
+    if unmapped > 0 and _uses_ascii_codes(" ".join(texts), len(text)):
+        unmapped = 0
     jumbled = sum(len(each) for each in texts if not each.isascii() and _is_jumbled(each)) / len(text)
     return min(max(garbled_share(text), unmapped, jumbled if jumbled > 0.15 else 0, _is_no_language(texts)), 1)
+
+
+def _uses_ascii_codes(text: str, size: int) -> bool:
+    """Old fonts have no map, but their codes spell words: prose, or the names in a program."""
+    if sum(map(len, _PLAIN_WORD.findall(text))) > size * 0.6:
+        return True
+    return len(_EVERYDAY.intersection(_LOWER_CASE.findall(text))) >= 4
 
 
 def _is_no_language(words: list[str]) -> bool:

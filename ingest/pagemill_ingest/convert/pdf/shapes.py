@@ -91,6 +91,8 @@ class Block:
     style: Style
     cells: list[list[list[str]]] = field(default_factory=list)
     depth: int = 0
+    y: int = 0
+    """How far down the page a margin's line stands."""
 
 
 Placed = TypeVar("Placed", bound=Box)
