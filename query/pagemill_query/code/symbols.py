@@ -126,10 +126,17 @@ class Symbols:
         return _Wanted(
             {(symbol.key, symbol.number) for symbol in symbols},
             {self._catalog.definition(symbol).name for symbol in symbols},
-            {self._catalog.family(symbol.key) for symbol in symbols},
+            {family for symbol in symbols for family in self._reaching(symbol)},
             {(one.key, one.number) for one in ancestors if isinstance(one, Instance)},
             any(owners),
         )
+
+    def _reaching(self, symbol: Symbol) -> tuple[str, ...]:
+        """The families whose code can name a definition. A page's scripts use JavaScript's names, not selectors."""
+        family = self._catalog.family(symbol.key)
+        if family == "web" and self._catalog.definition(symbol).qualified[:1] in ".#":
+            return ()
+        return (family, "web") if family == "javascript" else (family,)
 
     def _spellings(self, names: set[str]) -> list[str]:
         found, seen = sorted(names), set(names)

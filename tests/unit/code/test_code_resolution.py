@@ -312,3 +312,36 @@ def test_overloads_are_told_apart_by_their_count_of_arguments() -> None:
         [(6, "exact")],
         [(7, "possible")],
     ]
+
+
+PAGE = {
+    "cart.js": "function total() {}",
+    "other/cart.js": "function total() {}",
+    "tax.js": "export function rate() {}",
+    "a.css": ".show {}",
+    "a.html": """<script src="cart.js"></script><link href="a.css">
+<button class="show" onclick="show(); return false">total()</button>
+<script type="text/template">total()</script>
+<script type="module">
+import { rate } from "./tax.js";
+function show() {
+  dialog.show(total() * rate());
+}
+</script>""",
+}
+
+
+def test_the_scripts_of_a_page_call_what_it_defines_loads_and_imports() -> None:
+    assert found(PAGE, "cart.js:total") == found(PAGE, "rate") == {("a.html", 7, "exact")}
+    assert build(PAGE).symbol("total", path="other").callers == []  # type: ignore[union-attr]
+    assert ("a.html", 2, "exact") in found(PAGE, "a.html:show")
+    assert found(PAGE, ".show", "references") >= {("a.html", 2, "exact")}
+    assert all(line != 7 for _, line, _ in found(PAGE, ".show", "references"))
+
+
+def test_a_go_package_with_no_manifest_is_found_by_a_word_of_its_import() -> None:
+    files = {
+        "ice.go": "package ice\nfunc Melt() {}",
+        "cmd/main.go": 'package main\nimport "example.org/me/pack-ice"\nfunc main() { ice.Melt() }',
+    }
+    assert found(files, "Melt") == {("cmd/main.go", 3, "exact")}

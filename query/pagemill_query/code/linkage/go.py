@@ -1,5 +1,6 @@
 """Go's imports: a package is a folder, found through go.mod."""
 
+import re
 from functools import cached_property
 
 from pagemill_query.code.catalog import folder_of, folders_above, join, nearest
@@ -26,9 +27,10 @@ class Go(Linkage):
         if found or self._modules or "." not in words[0]:
             return found
         # With no go.mod in the collection, the module's own path is not known: match the end of the import.
+        names = re.split("[-./]", "/".join(words[-2:]))
         for folder in (path, *(rest for _, rest in reversed(splits))):
             package = self._package(folder)
-            if package and (folder or self.files[package.keys[0]].package in words[-2:]):
+            if package and (folder or self.files[package.keys[0]].package in names):
                 return package
         return None
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pagemill_query.code.catalog import folder_of, folders_above, join, nearest
+from pagemill_query.code.linkage.javascript import JavaScript
 from pagemill_query.code.linkage.paths import Linkage
 from pagemill_query.code.values import FOREIGN, UNKNOWN, Guess, Module, Symbol, Values
 
@@ -39,6 +40,18 @@ class Web(Labels):
         return next(
             filter(None, (Linkage.locate(self, key, one) for one in (*spellings, join(path, "index.html")))), None
         )
+
+    @cached_property
+    def _scripts(self) -> JavaScript:
+        return JavaScript("javascript", self.catalog, self.resolver)
+
+    def module(self, key: str, path: str) -> Values:
+        return self._scripts.module(key, path)
+
+    def free(self, key: str, name: str, inside: int) -> Values:
+        """A page's script sees the names of the scripts that the page loads."""
+        shared = [symbol for symbol in self._scripts.top_level(name) if self.files[symbol.key].package != "module"]
+        return self.included(key, shared) or (FOREIGN,)
 
     def choose(self, key: str, candidates: Sequence[Symbol]) -> Values:
         if self.catalog.family(key) != self.family:
