@@ -15,7 +15,10 @@ from pagemill_shared.trigrams import hashed_trigrams, may_hold
 
 _LONG_LINE = 1000
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]", re.DOTALL)
-_UNICODE_CLASSES = {r"\w": r"\pL\pN\pM_", r"\d": r"\p{Nd}"}
+_UNICODE_CLASSES = {r"\w": r"\pL\pM\p{Nd}\p{Nl}\p{Pc}", r"\d": r"\p{Nd}", r"\s": r"\t-\r\x85\pZ"}
+_LINE_EDGES = {r"\A": "^", r"\z": "$"}
+_WORD_START = re.compile(r"^(\(\?[a-z]+\))?\\b(?=(?:\w|\\[wd])(?![?*{]))")
+_WORD_END = re.compile(r"(?<!\\)(\w|\\[wd])(\+?)\\b$")
 _READ_OTHERWISE_BY_PYTHON = re.compile(r"\\[pPQCz]|\\x\{|\[:")
 _END: Any = (None, None)
 
@@ -27,7 +30,7 @@ class Pattern:
     def __init__(self, pattern: str, *, literal: bool, ignore_case: bool) -> None:
         options = re2.Options()
         options.never_nl, options.log_errors, options.case_sensitive = True, False, not ignore_case
-        expression = re2.escape(pattern) if literal else _ESCAPE_OR_CLASS.sub(_as_unicode, pattern)
+        expression = re2.escape(pattern) if literal else _ESCAPE_OR_CLASS.sub(_as_unicode, _with_word_edges(pattern))
         try:
             self._regex = re2.compile(f"(?m){expression}".encode(), options)
         except re2.error as error:
@@ -60,13 +63,20 @@ class Pattern:
             position, number = data.find(b"\n", at) + 1 or len(data), number + 1
 
 
+def _with_word_edges(pattern: str) -> str:
+    """RE2's `\\b` knows ASCII alone. At a pattern's ends it can take the character beyond, since only lines count."""
+    if "\\Q" in pattern or re.search(r"\\(?:x\w\w|[pP]\w|\d+)\+?\\b$", pattern):
+        return pattern
+    return _WORD_END.sub(r"\1\2(?:\\W|$)", _WORD_START.sub(r"\1(?:^|\\W)", pattern))
+
+
 def _as_unicode(found: re.Match[str]) -> str:
-    """RE2's `\\w` and `\\d` know ASCII alone, and ripgrep's know every script."""
+    """RE2's classes know ASCII alone, and ripgrep's know every script. Ripgrep's whole text is one line."""
     text = found[0]
     if text.startswith("["):
         return re.sub(r"\\.", lambda escape: _UNICODE_CLASSES.get(escape[0], escape[0]), text)
     members = _UNICODE_CLASSES.get(text.lower())
-    return f"[{'^' * text.isupper()}{members}]" if members else text
+    return f"[{'^' * text.isupper()}{members}]" if members else _LINE_EDGES.get(text, text)
 
 
 def _needs_of(pattern: str) -> Needs:
