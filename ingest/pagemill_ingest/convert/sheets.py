@@ -76,8 +76,11 @@ def _tables(rows: list[Row]) -> Iterator[str]:
         yield markup.paragraph(" ".join(rows[0].values()))
         rows = rows[1:]
     if count := _labelled_lines(rows):
-        yield from (markup.paragraph(" ".join(row.values())) for row in rows[:count])
-        rows = rows[count:]
+        above, rows = rows[:count], rows[count:]
+        if count > 2:
+            yield from _tables(above)
+        else:
+            yield from (markup.paragraph(" ".join(row.values())) for row in above)
     columns = sorted({column for row in rows for column in row})
     if edge := _second_table(rows, columns):
         yield from _tables([part for row in rows if (part := {c: text for c, text in row.items() if c < edge})])

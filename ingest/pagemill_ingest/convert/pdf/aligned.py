@@ -24,7 +24,7 @@ def aligned_tables(rows: list[list[Run]], drawing: Drawing) -> Iterator[Grid | l
     cells = [_cells(row) for row in rows]
     done = index = 0
     while index < len(rows):
-        if len(cells[index]) < 2 or _is_caption(cells[index]):
+        if len(cells[index]) < 2 or _is_caption(cells[index]) or _is_section(cells[index : index + 2]):
             index += 1
             continue
         end = _last_row(cells, index, drawing) + 1
@@ -60,6 +60,12 @@ def _cells(row: list[Run]) -> list[Run]:
 
 def _is_caption(row: list[Run]) -> bool:
     return len(row) <= 2 and _CAPTION.match(row[0].text) is not None and not row[0].text.lower().startswith("tables")
+
+
+def _is_section(rows: list[list[Run]]) -> bool:
+    """Whether the first row is a heading whose number stands apart, in larger type than the next."""
+    row, size = rows[0], max(run.style.size for run in rows[-1])
+    return len(row) == 2 and _SECTION.fullmatch(row[0].text) is not None and row[1].style.size > size * 1.15
 
 
 def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
@@ -98,7 +104,7 @@ def _last_row(rows: list[list[Run]], first: int, drawing: Drawing) -> int:
 def _is_interlude(row: list[Run], above: list[list[Run]], gap: float) -> bool:
     """A heading or a line of code, between one table and the next."""
     styles = [run.style for line in above for run in line]
-    if gap < 0.8 or len(above) < 2:
+    if gap < 0.8 or len(above) < 2 or is_number(row[-1].text):
         return False
     if all(run.style.mono for run in row) and len(row) == 1 and not any(style.mono for style in styles):
         return True

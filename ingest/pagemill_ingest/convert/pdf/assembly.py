@@ -10,6 +10,7 @@ from .scripts import Vocabulary
 from .shapes import BULLET, Block, Style, is_number
 
 _PAGE_NUMBER = re.compile(r"\W*(page|seite|p\.)? ?(\d{1,4}|[ivx]{1,6})( ?(of|von|/) ?\d+)?\W*", re.IGNORECASE)
+_NUMERAL = re.compile(r"\d+|^[ivx]{1,6}\b|\b[ivx]{1,6}$")
 _SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? +[^\W\d]")
 _CAPTION = re.compile(r"(table|figure|fig\.|source|note)s?[ :]", re.IGNORECASE)
 
@@ -33,7 +34,7 @@ def assemble(pages: list[list[Block]]) -> list[list[str]]:
 def _without_running_lines(pages: list[list[Block]], body: Style) -> list[list[Block]]:
     def key(block: Block) -> tuple[str, int]:
         # Facing pages swap the page number's side, and a chapter's number is part of its title.
-        text = block.lines[0] if block.style.size > body.size * 1.25 else re.sub(r"\d+", "", block.lines[0])
+        text = block.lines[0] if block.style.size > body.size * 1.25 else _NUMERAL.sub("", block.lines[0])
         return " ".join(sorted(text.split())), round(block.style.size)
 
     counts = Counter(each for page in pages for each in {key(block) for block in page if block.kind == "margin"})
