@@ -29,4 +29,4 @@ if __name__ == "__main__":
     install()
     if sys.argv[1:] != ["--install-only"]:
         os.environ["PATH"] = os.pathsep.join([str(BIN), str(ROOT / ".tools" / "bin"), os.environ["PATH"]])
-        run(BIN / "python", "-m", "pytest", *sys.argv[1:])
+        run(BIN / "python", "-m", "pytest", "--numprocesses=2", *sys.argv[1:])

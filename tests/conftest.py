@@ -21,6 +21,15 @@ def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "default::ResourceWarning")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share servers run in one process, and the cluster's, which take longest, start first."""
+    items.sort(key=lambda item: item.path.parent.name != "in_cluster")
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder in ("in_cluster", "contract") else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _models():
     download(Settings().model)
