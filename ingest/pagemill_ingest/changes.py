@@ -39,12 +39,13 @@ class Changes:
         expected_revision: int | None = None,
         frontmatter: bool = True,
         read_as: str = "",
+        mirrored: bool = False,
     ) -> Change:
         @cache
         def content() -> Head:
             check_metadata(meta)
             head = self._measured(key, file)
-            return msgspec.structs.replace(head, meta=meta, frontmatter=frontmatter, read_as=read_as)
+            return msgspec.structs.replace(head, meta=meta, frontmatter=frontmatter, read_as=read_as, mirrored=mirrored)
 
         @cache
         def blob() -> str:
@@ -58,7 +59,8 @@ class Changes:
                 raise self._outside_filter(key)
             self._check(head)
             if current and not current.deleted and current.content_hash == head.content_hash:
-                return current if _same_reading(current, head) else msgspec.structs.replace(head, blob=current.blob)
+                unchanged = _same_reading(current, head) and (current.mirrored or not mirrored)
+                return current if unchanged else msgspec.structs.replace(head, blob=current.blob)
             return head if head.text is not None else msgspec.structs.replace(head, blob=blob())
 
         return Change(key, edit, expected_revision)

@@ -45,5 +45,6 @@ def bare_record(head: Head, state: RecordState, error: str | None = None) -> Rec
         error=error,
         content_hash=head.content_hash,
         meta_hash=metadata_hash(head.meta, head.frontmatter),
+        mirrored=head.mirrored,
         meta=head_metadata(head.key, head.size, head.written, head.meta),
     )

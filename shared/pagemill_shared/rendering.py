@@ -19,6 +19,10 @@ WEAK_CONFIDENCE = 0.5
 _DEFINITION_LINES = 60
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 @singledispatch
 def render(answer: Any) -> str:
     """What has no form of its own is given as TOON, which is short and reads well."""
@@ -67,7 +71,7 @@ def remarks(answer: Passages) -> list[str]:
     if answer.context_truncated:
         notes.append("More passages matched than the token budget holds. Raise it to see them.")
     if answer.pending:
-        notes.append(f"{answer.pending} documents are still being indexed.")
+        notes.append(f"Still being indexed: {counted(answer.pending, 'document')}.")
     if answer.vector_search:
         notes.append(f"The vector search was {answer.vector_search}.")
     for name, values in (answer.facets or {}).items():
@@ -123,7 +127,9 @@ def _documents(answer: Documents) -> str:
 @render.register
 def _collections(answer: Collections) -> str:
     lines = [
-        "  ".join(filter(None, [one.name, f"{one.documents} documents", "read-only" * one.read_only, one.description]))
+        "  ".join(
+            filter(None, [one.name, counted(one.documents, "document"), "read-only" * one.read_only, one.description])
+        )
         for one in answer.collections
     ]
     return "\n".join(lines) or "There are no collections yet. Add files with `pagemill add PATH`."
@@ -225,7 +231,9 @@ def _evaluation(answer: Evaluation) -> str:
 
 @render.register
 def _source_info(answer: SourceInfo) -> str:
-    lines = [f"[{answer.collection}] {answer.url}: {answer.kind}, every {answer.every}, {answer.pages} pages"]
+    lines = [
+        f"[{answer.collection}] {answer.url}: {answer.kind}, every {answer.every}, {counted(answer.pages, 'page')}"
+    ]
     if last := answer.last:
         counts = ", ".join(f"{getattr(last, name)} {name}" for name in ("written", "unchanged", "removed", "failed"))
         lines += [f"{last.finished}: {counts}", *last.problems]
@@ -239,7 +247,7 @@ def _sources(answer: Sources) -> str:
 
 @render.register
 def _pack(answer: Pack) -> str:
-    facts = f"{answer.collection} {answer.version}  {answer.documents} documents  {answer.license}"
+    facts = f"{answer.collection} {answer.version}  {counted(answer.documents, 'document')}  {answer.license}"
     return "\n".join([facts + "  keywords only" * (answer.model == "none"), *answer.notes])
 
 

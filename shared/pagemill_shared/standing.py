@@ -49,6 +49,7 @@ def recorded(record: Record) -> DocumentInfo:
         meta=record.meta,
         error=record.error,
         warnings=record.warnings,
+        mirrored=record.mirrored,
     )
 
 
@@ -60,6 +61,7 @@ def queued(head: Head) -> DocumentInfo:
         content_hash=head.content_hash,
         meta_hash=metadata_hash(head.meta, head.frontmatter),
         meta=head_metadata(head.key, head.size, head.written, head.meta),
+        mirrored=head.mirrored,
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 from laptop import PAGEMILL, Service, commit_all, eventually, git, keys, write_tree
 from pagemill_shared.settings import DEFAULT_MODEL
 from samples import docx, eml, epub, pdf
+from webserver import web_server
 
 COUNTS = ("added", "updated", "unchanged", "removed")
 PRIVATE_KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "A" * 64 + "\n"
@@ -77,6 +78,22 @@ def test_a_new_commit_rewrites_nothing_and_prune_stays_under_its_path(command, s
     assert counts(command.json("add", repo)) == [0, 1, 1, 0]
     assert counts(command.json("add", repo, "--meta", "team=a", "--meta", "team=b")) == [0, 2, 0, 0]
     assert service.get("/v1/document", collection=name, key="d.md")["meta"]["team"] == ["a", "b"]
+
+
+def test_prune_removes_only_what_came_from_the_folder(command, service, tmp_path, name):
+    files = {"a.md": "![plan](plan.svg)", "plan.svg": "<svg></svg>", "b.md": "b", "twin.md": "twin"}
+    folder = write_tree(tmp_path / name, files)
+    service.put(service.create(name), {"note.md": "An agent's note.", "twin.md": "twin"})
+    with web_server(lambda *_: (200, b"# Page", {"Content-Type": "text/markdown"})) as url:
+        command.json("add", f"{url}/page", "-c", name)
+    command.json("add", folder, "-c", name, "--images")
+    for gone in ("b.md", "twin.md"):
+        (folder / gone).unlink()
+    (folder / "a.md").write_text("No picture.")
+    assert command.json("add", folder, "-c", name, "--prune")["removed"] == 2
+    assert listed(service, name) == ["a.md", f"{url}/page", "note.md", "plan.svg"]
+    (folder / "plan.svg").unlink()
+    assert command.json("add", folder, "-c", name, "--prune", "--images")["removed"] == 1
 
 
 def test_two_folders_with_one_name_keep_their_own_collections(command, service, tmp_path, name):

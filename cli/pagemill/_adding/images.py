@@ -11,7 +11,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from pagemill._adding.files import File, Haul
+from pagemill._adding.files import LINKED_IMAGE, File, Haul
 from pagemill._adding.folder import read_file
 from pagemill._adding.report import Reason
 from pagemill_ingest.web.fetching import address, check_status, fetch
@@ -19,8 +19,6 @@ from pagemill_shared.errors import Invalid, PagemillError
 from pagemill_shared.outbound import Outbound
 from pagemill_shared.settings import Settings
 
-LINKED_IMAGE = "linkedImage"
-"""The metadata that marks one. Its value is the extension of its format."""
 IMAGE_EXTENSIONS = frozenset({"png", "jpg", "jpeg", "gif", "webp", "svg", "avif", "bmp", "tif", "tiff"})
 _LIMIT_MB = 32
 _WEB = ("http://", "https://")
@@ -92,4 +90,6 @@ def _fetched(url: str, linked_from: str, settings: Settings) -> File:
     check_status(fetched.response)
     if (extension := fetched.media_type.removeprefix("image/").removesuffix("+xml")) not in IMAGE_EXTENSIONS:
         raise Invalid("not an image")
-    return File(url, len(fetched.data), lambda: [fetched.data], {LINKED_IMAGE: extension}, f"image.{extension}")
+    image = File(url, len(fetched.data), lambda: [fetched.data], {LINKED_IMAGE: extension}, f"image.{extension}")
+    image.mirrored = not linked_from.startswith(_WEB)
+    return image

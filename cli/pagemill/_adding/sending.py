@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from pagemill._adding.files import File, Haul
+from pagemill._adding.files import LINKED_IMAGE, File, Haul
 from pagemill._adding.report import AddReport, Reason
 from pagemill._connection import Connection
 from pagemill_shared.api import collections, documents, writing
@@ -126,7 +126,9 @@ class Sending:
         if file.size > limit * MEGABYTE:
             self._lose(file, TooLarge(f"above {limit} MB. Split it, or raise PAGEMILL_MAX_FILE_MB."))
             return False
-        if stored is None or stored.meta_hash != metadata_hash(self.options.meta | file.meta, self.options.frontmatter):
+        if stored is None or (file.mirrored and not stored.mirrored):
+            return True
+        if stored.meta_hash != metadata_hash(self.options.meta | file.meta, self.options.frontmatter):
             return True
         if file.unchanged:
             return not file.unchanged(stored.meta)
@@ -144,10 +146,15 @@ class Sending:
         unsure = [reason.key for haul in hauls for reason in haul.failed]
         unsure_folders = tuple(key for key in unsure if not key or key.endswith("/"))
         return [
-            k
-            for k in known
-            if k.startswith(scopes) and k not in files and k not in unsure and not k.startswith(unsure_folders)
+            key
+            for key, stored in known.items()
+            if key.startswith(scopes) and key not in files and self._is_prunable(stored)
+            if key not in unsure and not key.startswith(unsure_folders)
         ]
+
+    def _is_prunable(self, stored: DocumentInfo) -> bool:
+        """A run without `--images` has not looked for them, so it cannot know that one is gone."""
+        return stored.mirrored and (self.options.images or LINKED_IMAGE not in stored.meta)
 
     def _lose(self, file: File, cause: Exception) -> None:
         with self._lock:
@@ -163,7 +170,7 @@ class Sending:
     def _upload(self, known: dict[str, DocumentInfo], total: int, batch: list[File]) -> None:
         accepted, size = None, len(batch)
         while batch and not accepted:
-            notes = [writing.FileNote(key=file.key, meta=file.meta, read_as=file.read_as) for file in batch]
+            notes = [writing.FileNote(key=f.key, meta=f.meta, read_as=f.read_as, mirrored=f.mirrored) for f in batch]
             request = writing.UploadRequest(
                 self.collection, meta=self.options.meta, notes=notes, frontmatter=self.options.frontmatter
             )

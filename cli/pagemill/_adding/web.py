@@ -30,5 +30,5 @@ def web_files(url: str, options: "Options") -> Haul:
         with contextlib.suppress(Invalid):  # The service meets the same fault, and reports it.
             page.meta = describe(key, converted := convert(page.read_as, page.data), converted.format)
     meta = {name: value for name, value in page.meta.items() if name not in options.meta}
-    haul.files.append(File(key, len(page.data), lambda: [page.data], meta, page.read_as))
+    haul.files.append(File(key, len(page.data), lambda: [page.data], meta, page.read_as, mirrored=False))
     return haul

@@ -8,8 +8,8 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from pagemill._adding.files import EXPORT_LEDGER
-from pagemill._adding.images import IMAGE_EXTENSIONS, LINKED_IMAGE, image_links, linked_key
+from pagemill._adding.files import EXPORT_LEDGER, LINKED_IMAGE
+from pagemill._adding.images import IMAGE_EXTENSIONS, image_links, linked_key
 from pagemill._adding.report import Reason
 from pagemill._adding.sending import all_documents
 from pagemill._connection import Connection

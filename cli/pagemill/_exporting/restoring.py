@@ -3,9 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from pagemill._adding.files import EXPORT_LEDGER, File, Haul
+from pagemill._adding.files import EXPORT_LEDGER, LINKED_IMAGE, File, Haul
 from pagemill._adding.folder import read_file
-from pagemill._adding.images import LINKED_IMAGE
 from pagemill._adding.report import Reason
 from pagemill._exporting.frontmatter import undressed
 from pagemill._exporting.layout import read_ledger, within

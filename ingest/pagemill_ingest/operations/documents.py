@@ -60,6 +60,7 @@ def upload(writes: Writes, caller: Caller, form: Any) -> api.Accepted:
             expected_revision=note.expected_revision,
             frontmatter=request.frontmatter,
             read_as=note.read_as,
+            mirrored=note.mirrored,
         )
         for file, note in zip(form.files, notes, strict=True)
     ]

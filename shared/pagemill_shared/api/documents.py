@@ -26,6 +26,8 @@ class DocumentInfo(Answer, kw_only=True):
     meta: dict[str, Any]
     error: str | None = None
     warnings: list[str] = []
+    mirrored: bool = False
+    """It was added from a folder or a bucket, so `add --prune` may remove it."""
 
 
 class Documents(Answer):

@@ -34,6 +34,7 @@ class FileNote(Request, kw_only=True):
     key: Annotated[Key | None, about("Replaces the file's name, which a header cannot always carry.")] = None
     meta: Meta = {}
     read_as: Annotated[Key, about("A name whose extension says how to read the file. Default: its key.")] = ""
+    mirrored: Annotated[bool, about("It is a folder's file, which `pagemill add --prune` may remove.")] = False
     expected_revision: Expected | None = None
 
 

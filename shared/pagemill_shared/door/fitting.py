@@ -5,13 +5,13 @@ from typing import Any
 import msgspec
 
 from pagemill_shared.api.documents import Document
-from pagemill_shared.api.search import Span
+from pagemill_shared.api.search import Context, Span
 from pagemill_shared.rendering import render
 from pagemill_shared.tokens import count_tokens
 
 MAX_TOKENS = 20_000
 _ROOM = MAX_TOKENS - 200
-_ASK_FOR_LESS = "Ask for less with top_k, limit, filter or depth; REST gives the whole answer."
+_ASK_FOR_LESS = "Ask for less with top_k, limit, token_budget, filter or depth; REST gives the whole answer."
 
 
 def fitted(answer: Any, output: str) -> str:
@@ -26,7 +26,9 @@ def fitted(answer: Any, output: str) -> str:
 
 def _encoded(answer: Any, output: str, note: str) -> str:
     if output == "text":
-        return render(answer) + (note and f"\n[{note}]")
+        # A context's own form is the prompt alone, and a tool has nowhere else to say that keywords stood in.
+        notes = answer.notes if isinstance(answer, Context) and answer.context else []
+        return render(answer) + "".join(f"\n[{one}]" for one in [*notes, note] if one)
     body = msgspec.to_builtins(answer) | ({"cut": note} if note else {})
     if output == "json":
         return msgspec.json.encode(body).decode()

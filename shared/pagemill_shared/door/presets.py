@@ -66,6 +66,7 @@ def load_presets(settings: Settings) -> Presets:
     if settings.mcp_presets:
         sources.append(_parse(settings.mcp_presets, _read(settings.mcp_presets)))
     tools = [Tool(op.name, op.summary, op.name) for op in OPERATIONS.values() if op.tool]
+    tools.sort(key=lambda tool: tool.name != "search")  # Agents lean to the first tool that fits.
     tools += [tool for source in sources for tool in source.tools]
     known = {*TOOLSETS, *(tool.toolset for tool in tools if tool.toolset)}
     on = known if "all" in settings.toolsets else set(settings.toolsets)

@@ -52,6 +52,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     error: str | None = None
     content_hash: str = ""
     meta_hash: str = ""
+    mirrored: bool = False
     meta: Metadata = {}
     warnings: list[str] = []
     passages: int = 0

@@ -98,6 +98,8 @@ class Head(Struct, kw_only=True, omit_defaults=True):
     frontmatter: bool = True
     read_as: str = ""
     """A name whose extension says how to read the content, where the key's would mislead."""
+    mirrored: bool = False
+    """It is the copy of a file in a folder or a bucket, and `add --prune` removes it once that file is gone."""
 
 
 class Marker(Struct, kw_only=True):
