@@ -7,6 +7,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from .calls import segment_at, segment_kind, segment_point
 from .glyphs import upright
 from .shapes import Box, Drawing, Style, Word
 
@@ -87,11 +88,12 @@ def _add_path(drawing: Drawing, path: Any, matrix: Matrix, turns: int) -> None:
 
 def _outlines(path: Any, matrix: Matrix) -> Iterator[list[Point]]:
     x, y = ctypes.c_float(), ctypes.c_float()
+    to_x, to_y = ctypes.byref(x), ctypes.byref(y)
     points: list[Point] = []
     for index in range(min(pdfium.FPDFPath_CountSegments(path), MAX_SEGMENTS)):
-        segment = pdfium.FPDFPath_GetPathSegment(path, index)
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        if points and pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
+        segment = segment_at(path, index)
+        segment_point(segment, to_x, to_y)
+        if points and segment_kind(segment) == pdfium.FPDF_SEGMENT_MOVETO:
             yield points
             points = []
         points.append(_moved(matrix, x.value, y.value))

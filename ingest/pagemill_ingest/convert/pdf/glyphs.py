@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from .calls import box_at, code_at, font_of, is_unmapped, matrix_at, object_at, origin_at, size_at
 from .scripts import RIGHT_TO_LEFT
 from .shapes import Box, Style, Word, bounds, runs_of
 
@@ -34,17 +35,6 @@ _TEX_WORD = re.compile(
     r"(?=.*(?:[a-z]{2}|[a-z][\x1b-\x1f]|[\x1b-\x1f][a-z]|\w[\x11\x15]|\x10\w))[\x0b\x0c\x0e-\x16\x1b-~\xc0-\xff]+"
 )
 MAX_CHARACTERS = 200_000
-
-
-def _unchecked(function: Any, result: Any) -> Any:
-    """The same C function without argument conversion, which is most of the cost of a call."""
-    return ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-
-_code_at = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
-_box_at = _unchecked(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
-_object_at = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
-_is_unmapped = _unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
 
 
 class Glyph(NamedTuple):
@@ -76,17 +66,17 @@ class _Pen:
     def __init__(self, text_page: Any) -> None:
         self._page = text_page
         self._fonts: dict[int | None, tuple[bool, bool, bool]] = {}
-        self._matrix = pdfium.FS_MATRIX()
+        self._matrix = (ctypes.c_float * 6)()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
 
     def at(self, index: int, owner: int | None, box: Any) -> tuple[Style, int, float]:
-        matrix = self._matrix
-        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
-        pdfium.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
-        nominal = pdfium.FPDFText_GetFontSize(self._page, index)
-        angle = math.atan2(matrix.b, matrix.a) / (math.pi / 2) + 2 * (nominal < 0)
+        matrix_at(self._page, index, self._matrix)
+        origin_at(self._page, index, ctypes.byref(self._x), ctypes.byref(self._y))
+        a, b, c, d = self._matrix[:4]
+        nominal = size_at(self._page, index)
+        angle = math.atan2(b, a) / (math.pi / 2) + 2 * (nominal < 0)
         turns = round(angle) % 4
-        size = abs(nominal * (matrix.a * matrix.d - matrix.b * matrix.c)) / (math.hypot(matrix.a, matrix.b) or 1)
+        size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
         _, top, _, bottom = upright(box[0], box[3], box[2], box[1], turns)
         baseline = (-self._y.value, self._x.value, self._y.value, -self._x.value)[turns]
         if not 0.25 * (bottom - top) < size < 1000 or size < 1.5:
@@ -96,11 +86,10 @@ class _Pen:
         return Style(max(round(size, 1), 1), *self._font(owner)), turns + 4 * slanted, baseline
 
     def _font(self, owner: int | None) -> tuple[bool, bool, bool]:
-        font = pdfium.FPDFTextObj_GetFont(ctypes.cast(owner or 0, pdfium.FPDF_PAGEOBJECT))
-        key = ctypes.addressof(font.contents) if font else None
+        key = font_of(ctypes.c_void_p(owner))
         if key not in self._fonts:
             buffer = ctypes.create_string_buffer(256)
-            pdfium.FPDFFont_GetBaseFontName(font, buffer, 256)
+            pdfium.FPDFFont_GetBaseFontName(ctypes.cast(key or 0, pdfium.FPDF_FONT), buffer, 256)
             name = buffer.value.decode("latin-1").rpartition("+")[2]
             self._fonts[key] = bool(_BOLD.search(name)), bool(_ITALIC.search(name)), bool(_MONO.search(name))
         return self._fonts[key]
@@ -117,7 +106,7 @@ def text_layer(text_page: Any) -> TextLayer:
     cut: list[Word] = []
     turns = word_turns = unmapped = spaced = code = 0
     missing = False
-    baseline = word_baseline = low = high = 0.0
+    baseline = word_baseline = low = high = reach = 0.0
 
     def flush() -> None:
         top = word_baseline - word_style.size * 0.8
@@ -128,7 +117,7 @@ def text_layer(text_page: Any) -> TextLayer:
         glyphs.clear()
 
     for index in range(min(text_page.count_chars(), MAX_CHARACTERS)):
-        previous, code = code, _code_at(handle, index)
+        previous, code = code, code_at(handle, index)
         if code in (32, 13, 10, 9, 0xA0, 0x3000):
             if glyphs:
                 flush()
@@ -136,20 +125,23 @@ def text_layer(text_page: Any) -> TextLayer:
                     cut += found[word_turns][-1:]
             spaced += code == 13 and previous == 32
             continue
-        _box_at(handle, index, box)
-        if (current := _object_at(handle, index)) != owner:
+        box_at(handle, index, box)
+        if (current := object_at(handle, index)) != owner:
             owner = current
             style, turns, baseline = pen.at(index, owner, box)
+            reach = style.size * 0.2
         if not glyphs or missing or not 32 < code < 127:
-            missing = _is_unmapped(handle, index) == 1
+            missing = is_unmapped(handle, index) == 1
             unmapped += missing
-        start, _, end, _ = upright(box[0], box[3], box[2], box[1], turns % 4) if turns else box[:]
-        reach = style.size * 0.2
+        if turns:
+            start, _, end, _ = upright(box[0], box[3], box[2], box[1], turns % 4)
+        else:
+            start, end = box[0], box[2]
         if glyphs and (
             start > high + reach
             or end < low - reach
             or turns != word_turns
-            or abs(baseline - word_baseline) > 0.25 * word_style.size
+            or (baseline != word_baseline and abs(baseline - word_baseline) > 0.25 * word_style.size)
         ):
             flush()
         if not glyphs:

@@ -37,8 +37,8 @@ def _is_filler(word: Word, page: Box) -> bool:
     """A dot leader, or a line that runs up the page's edge, as printers and archives add."""
     if len(word.text) > 3 and not word.text.strip(".…·"):
         return True
-    at_edge = min(word.right - page.left, page.right - word.left) < page.width * 0.075
-    return at_edge and word.height > 3 * word.style.size
+    is_tall = word.height > 3 * word.style.size
+    return is_tall and min(word.right - page.left, page.right - word.left) < page.width * 0.075
 
 
 def _margin_rows(rows: list[list[Run]], limit: float, direction: int) -> int:

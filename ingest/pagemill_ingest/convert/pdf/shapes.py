@@ -163,13 +163,14 @@ def rows_of(boxes: Iterable[Placed]) -> list[list[Placed]]:
     rows: list[list[Placed]] = []
     middle = height = 0.0
     for box in sorted(boxes, key=lambda box: box.top + box.bottom):
-        if rows and box.y - middle < 0.5 * min(max(height, box.height), 1.5 * min(height, box.height)):
+        y, own = box.y, box.height
+        if rows and y - middle < 0.5 * min(max(height, own), 1.5 * min(height, own)):
             rows[-1].append(box)
-            if box.height > height:
-                middle, height = box.y, box.height
+            if own > height:
+                middle, height = y, own
         else:
             rows.append([box])
-            middle, height = box.y, box.height
+            middle, height = y, own
     return [sorted(row, key=lambda box: box.left) for row in rows]
 
 
