@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import shutil
 import signal
 import sys
 import tempfile
@@ -28,7 +29,12 @@ def stack(**variables: str) -> Iterator[Cluster]:
     say("starting the stack")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a timeout stops the stack too.
     with tempfile.TemporaryDirectory() as folder, running_cluster(Path(folder), **variables) as cluster:
-        yield cluster
+        try:
+            yield cluster
+        except Exception:
+            kept = shutil.copytree(cluster.folder / "logs", tempfile.mkdtemp(prefix="logs-"), dirs_exist_ok=True)
+            say(f"The processes' logs are in {kept}")
+            raise
 
 
 def say(text: str) -> None:
