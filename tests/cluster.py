@@ -87,10 +87,13 @@ def persistently(send, seconds=120):
     """The first reply that is no outage, as a client that retries gets it."""
     deadline = time.monotonic() + seconds
     while True:
-        with contextlib.suppress(httpx.TransportError):
+        try:
             if (reply := send()).status_code not in (429, 503):
                 return reply
-        assert time.monotonic() < deadline, f"no answer in {seconds} s"
+            outage = reply.text
+        except httpx.TransportError as error:
+            outage = repr(error)
+        assert time.monotonic() < deadline, f"no answer in {seconds} s: {outage}"
         time.sleep(0.1)
 
 

@@ -1,8 +1,10 @@
 import contextlib
 import io
 import os
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -100,6 +102,33 @@ def test_markers_are_current_and_on_s3_only_the_changed_ones_are_read_again(obje
     with mock.patch.object(objects, "get", wraps=objects.get) as get:
         assert [(marker.id, marker.attempts) for marker in store.markers()] == [("a", 0), ("b", 1)]
     assert ("pending/c/a" not in get.call_args.args[0]) == objects.remote
+
+
+class Died(Exception):
+    pass
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+@pytest.mark.parametrize("way", ["put", "upload"])
+def test_a_writer_that_dies_in_mid_request_leaves_the_object_as_it_was(bucket, way, share):
+    def die(request, **_):
+        url = urlsplit(request.url)
+        headers = {
+            name: value.decode() if isinstance(value, bytes) else value for name, value in request.headers.items()
+        }
+        lines = [f"PUT {url.path} HTTP/1.1", f"Host: {url.netloc}", *map(": ".join, headers.items()), "", ""]
+        with socket.create_connection((url.hostname, url.port), 60) as link:
+            link.sendall("\r\n".join(lines).encode() + new[: int(len(new) * share)])
+            link.shutdown(socket.SHUT_WR)
+            assert link.recv(1)  # The service has dealt with it.
+        raise Died
+
+    new = b"the new content"
+    bucket.put([Put("a/head", b"old")])
+    bucket._client.meta.events.register("before-send.s3.PutObject", die)
+    with pytest.raises(Died):
+        bucket.put([Put("a/head", new)]) if way == "put" else bucket.upload("a/head", io.BytesIO(new))
+    assert contents(bucket, "a/head") == [b"old"]
 
 
 def test_a_service_that_ignores_conditional_writes_is_refused(bucket):

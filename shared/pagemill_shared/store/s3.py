@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import hashlib
+import io
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -39,7 +40,8 @@ def s3_client() -> Any:
         response_checksum_validation="when_required",
     )
     client = boto3.session.Session().client("s3", config=config)
-    client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
+    for operation in ("PutObject", "UploadPart", "DeleteObjects"):
+        client.meta.events.register(f"before-sign.s3.{operation}", _add_md5)
     client.meta.events.register("before-sign.s3.PutObject", _send_at_once)
     client.meta.events.register("before-call.s3", lambda model, **_: _REQUESTS.labels(model.name).inc())
     return client
@@ -51,9 +53,15 @@ def _send_at_once(request: Any, **_: Any) -> None:
 
 
 def _add_md5(request: Any, **_: Any) -> None:
-    if "Content-MD5" not in request.headers:
-        checksum = hashlib.md5(request.body, usedforsecurity=False).digest()
-        request.headers["Content-MD5"] = base64.b64encode(checksum).decode()
+    """Without it, SeaweedFS empties an object whose writer dies between the headers and the body."""
+    if "Content-MD5" in request.headers:
+        return
+    body = request.data if hasattr(request.data, "read") else io.BytesIO(request.data)
+    start, checksum = body.tell(), hashlib.md5(usedforsecurity=False)
+    while chunk := body.read(1 << 20):
+        checksum.update(chunk)
+    body.seek(start)
+    request.headers["Content-MD5"] = base64.b64encode(checksum.digest()).decode()
 
 
 def split_s3_url(url: str) -> tuple[str, str]:
