@@ -35,7 +35,8 @@ def peer_scores(corpus, queries, cache):
 
     index = bm25s.BM25()
     index.index(tokens([text if cache else f"{key} {text}" for key, text in corpus.items()]), show_progress=False)
-    scores = {"bm25s": np.array([index.get_scores(words) for words in tokens(queries)])}
+    unmatched = np.zeros(len(corpus))  # bm25s refuses a query of which no word is left.
+    scores = {"bm25s": np.array([index.get_scores(words) if words else unmatched for words in tokens(queries)])}
     if cache:
         model = Models(Settings()).embedder(DEFAULT_MODEL)
         if not cache.exists():
