@@ -32,6 +32,8 @@ METADATA = {
     "src/b.md": {"team": "Core", "tags": ["green"], "rank": 2.5, "scores": [1, 9], "owner": {"name": "Åsa"}},
     "docs/c.md": {"team": "core=platform", "rank": "3", "due": "2026-02-01T10:00:00Z", "a=b": "c"},
     "docs/d.txt": {"rank": -4, "open": False, "a": "b=c", "location": {"lat": 59.33, "lon": 18.07}},
+    "src/1/2/3/4/deep.md": {"%folder": "docs/"},
+    "src-old/src/f.md": {},
     "e.md": {"team": "", "location": {"lat": -17.7, "lon": 179.5}},
 }
 FILTERS = [
@@ -53,7 +55,8 @@ FILTERS = [
     {"open": False},
     {"owner.name": "Åsa"},
     {"a=b": "c"},
-    {"path": {"prefix": "src/"}},
+    *({"path": {"prefix": start}} for start in ("src", "src/", "docs/", "/", "src/1/2/3/", "src/1/2/3/4/", "src/1/2")),
+    {"path": {"not": {"prefix": "src/"}}},
     {"size": {"gt": 17}},
     {"location": {"radius": {"lat": 59.3, "lon": 18.0, "meters": 10_000}}},
     {"location": {"box": {"north": 0, "south": -30, "west": 170, "east": -170}}},

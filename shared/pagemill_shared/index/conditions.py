@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pagemill_shared.filters import Box, Condition, Contains, Filter, Not, OneOf, Prefix, Radius, Range
 from pagemill_shared.index.engine import Json
 from pagemill_shared.index.ids import as_uuid
-from pagemill_shared.index.points import term
+from pagemill_shared.index.points import folder_terms, term
 from pagemill_shared.index.schema import OWN_NUMBERS
 
 DistinctTerms = Callable[[str], list[str]]
@@ -41,6 +41,8 @@ def _clause(condition: Condition, distinct: DistinctTerms) -> Json:
     match condition:
         case OneOf(name, values):
             return any_of("terms", (term(name, value) for value in values))
+        case Prefix("path", text) if folder := folder_terms(text).get(text):
+            return any_of("terms", [folder])
         case Prefix(name, text):
             return with_prefix(term(name, text))
         case Contains(name, text):
